@@ -102,7 +102,7 @@ export class Provisioner {
 
   private async read(resource: Provisioned, name: string): Promise<Json | undefined> {
     const { provider, info } = await lookUp(resource.type);
-    const read = await this.driver.run(resource.type, async (context) => provider.read?.(resource, context));
+    const read = await this.driver.run(resource.type, async (context) => provider.readAttributes?.(resource, context));
     return own({ ...exposedValues(info, resource.properties), ...defined(read) }, name);
   }
 }

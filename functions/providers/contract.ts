@@ -102,6 +102,9 @@ export interface ProviderContext extends Required<ClaimContext> {
 
 export type Attributes = Record<string, Json | undefined>;
 
+/** A property that is `undefined` is not set. Parts of AWS's replies may be used as they are, where their shape fits. */
+export type LiveProperties = Record<string, unknown>;
+
 // biome-ignore lint/suspicious/noConfusingVoidType: most updates leave the identity as it is
 type Updated = Partial<Identity> | void;
 
@@ -115,7 +118,12 @@ export interface Operations<Properties = JsonObject, Recorded = JsonObject> {
   /** Returns false only when AWS says that the resource is gone. Without this method it is assumed to exist. */
   exists?(existing: Existing<Recorded>, context: ProviderContext): Promise<boolean>;
   /** Reads the attributes that a state record lacks. Without this method they are read through Cloud Control. */
-  read?(existing: Existing<Recorded>, context: ProviderContext): Promise<Attributes>;
+  readAttributes?(existing: Existing<Recorded>, context: ProviderContext): Promise<Attributes>;
+  /**
+   * Reads the live properties, in a template's shape, and makes no other kind of call. It gives `undefined` only when AWS
+   * says that the resource is gone. Without this method they are read through Cloud Control.
+   */
+  read?(existing: Existing<Recorded>, context: ProviderContext): Promise<LiveProperties | undefined>;
 }
 
 /** An update of a resource that has an `UpdatePolicy` which its type honours. */

@@ -21,6 +21,10 @@ export interface Traits {
   readonly leavesUnhandledBehind?: boolean;
   /** How long AWS usually takes to create one, until this account's own runs say otherwise. */
   readonly usualSeconds?: number;
+  /** Handled paths that no read returns, so drift cannot be seen in them. Dotted and without list indexes. */
+  readonly writeOnly?: readonly string[];
+  /** Lists whose order matters. Any other list is compared in any order. Dotted and without list indexes. */
+  readonly ordered?: readonly string[];
   /** `Ref`, when it is not the physical id. */
   ref?(existing: Existing): string;
   /** The live things that a record stands for, when the physical id alone does not say. */
@@ -38,6 +42,6 @@ export interface ProviderInfo extends Traits {
   /** What is wrong with the values that are known already. */
   problems(properties: JsonObject): string[];
   /** The engine asks only whether the provider has these two methods. */
-  readonly read?: unknown;
+  readonly readAttributes?: unknown;
   readonly exists?: unknown;
 }

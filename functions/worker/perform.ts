@@ -54,7 +54,7 @@ async function call(operation: Operation, context: ProviderContext, secrets: Sec
     const [underPolicy, policy] = await Promise.all([updateUnderPolicyOf(resourceType), secrets.resolve(updatePolicy)]);
     return (await underPolicy({ existing, properties, policy, isRollback, update }, context)) ?? {};
   }
-  if (operation.verb === 'read') return { attributes: await operations.read?.(existing, context) };
+  if (operation.verb === 'read') return { attributes: await operations.readAttributes?.(existing, context) };
   if (operation.verb === 'exists') return { gone: (await operations.exists?.(existing, context)) === false };
   if (operation.verb === 'snapshot') {
     return { snapshotId: await (await import('../providers/snapshot')).takeSnapshot(existing, context) };

@@ -46,7 +46,7 @@ export function throughProvider(driver: Driver, provider: SdkProvider): Lifecycl
     async complete(resource, described) {
       const record = recordOf({ ...resource, model: { ...resource.model, ...described } });
       const attributes = await unlessMissing(
-        driver.run(resource.type.name, async (context) => (await provider.read?.(record, context)) ?? {}),
+        driver.run(resource.type.name, async (context) => (await provider.readAttributes?.(record, context)) ?? {}),
       );
       return attributes && withAttributes(resource.type, described, attributes);
     },

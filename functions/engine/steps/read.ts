@@ -17,7 +17,7 @@ function readersOf(record: ResourceRecord, run: Run): Layer[] {
   if (isBuiltIn) return [];
   if (run.types.layerFor(record) === 'cloudformation') return ['cloudformation'];
   const readers: Layer[] = [];
-  if (run.types.layerFor(record) === 'sdk' && provider?.read) readers.push('sdk');
+  if (run.types.layerFor(record) === 'sdk' && provider?.readAttributes) readers.push('sdk');
   if (!provider?.neverCloudControl) readers.push('cc-api');
   return readers;
 }

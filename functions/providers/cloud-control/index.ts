@@ -44,7 +44,7 @@ export const cloudControl: Operations = {
   update,
   delete: remove,
   exists,
-  async read({ physicalId }, context) {
+  async readAttributes({ physicalId }, context) {
     const [type, model] = await Promise.all([typeOf(context), liveModel(context, physicalId)]);
     return attributesOf(type, physicalId, model);
   },

@@ -54,7 +54,7 @@ function ownAttributes(type: ResourceType, identifier: string, model: JsonObject
   return Object.fromEntries(names.map((name) => [name, own(visible, name) ?? valueAt(visible, name.split('.'))]));
 }
 
-/** All that `Fn::GetAtt` can return. Only a `read` adds the exposed properties; a create does not record them. */
+/** All that `Fn::GetAtt` can return. Only `readAttributes` adds the exposed properties; a create does not record them. */
 export function attributesOf(type: ResourceType, identifier: string, model: JsonObject): Attributes {
   return { ...exposedValues(type.facts, readable(type, model)), ...ownAttributes(type, identifier, model) };
 }

@@ -110,7 +110,7 @@ export function throughCloudFormation({ properties: unresolved = {}, wantedAttri
     exists: async ({ physicalId: stackId }, context) => (await describe(context, stackId)) !== undefined,
 
     /** Only an output can give an attribute, so this adds outputs. The resource and its secrets stay as they are. */
-    async read({ physicalId: stackId }, context) {
+    async readAttributes({ physicalId: stackId }, context) {
       const attributes = await attributesOf(context);
       await change(context, stackId, (current) => ({
         template: { ...current, Outputs: { ...current.Outputs, ...outputsFor(logicalIdIn(current), attributes) } },

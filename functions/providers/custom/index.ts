@@ -57,7 +57,7 @@ export const customResource: Operations = {
   },
 
   /** A handler's response is the only source of attributes. */
-  async read() {
+  async readAttributes() {
     return {};
   },
 };

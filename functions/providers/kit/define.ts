@@ -32,7 +32,9 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
   definition: Definition<Shape> & Parts<PropertiesOf<Shape>, Client, Reply, Live>,
 ): SdkProvider {
   const { properties: shape } = definition;
-  const { read, exists, ...operations } = operationsFrom<PropertiesOf<Shape>, Client, Reply, Live>(definition);
+  const { read, readAttributes, exists, ...operations } = operationsFrom<PropertiesOf<Shape>, Client, Reply, Live>(
+    definition,
+  );
   const schema = z.object(shape);
 
   function parse(properties: JsonObject): PropertiesOf<Shape> {
@@ -63,6 +65,7 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
     update: async (existing, properties, context) => operations.update(recorded(existing), parse(properties), context),
     delete: async (existing, context) => operations.delete(recorded(existing), context),
     exists: exists && (async (existing, context) => exists(recorded(existing), context)),
+    readAttributes: readAttributes && (async (existing, context) => readAttributes(recorded(existing), context)),
     read: read && (async (existing, context) => read(recorded(existing), context)),
   };
 }

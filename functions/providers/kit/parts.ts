@@ -1,6 +1,6 @@
 import { unlessMissing } from '../../core/aws-errors';
 import type { ClientClass } from '../../core/target';
-import type { Attributes, Existing, Identity, Operations, ProviderContext } from '../contract';
+import type { Attributes, Existing, Identity, LiveProperties, Operations, ProviderContext } from '../contract';
 import { returned } from './identity';
 import { syncTags, type TagCalls, type Tags } from './tags';
 
@@ -22,7 +22,7 @@ type Part<P, Client extends Sender, Result> = (
 ) => Result;
 
 /**
- * What a provider declares so that its operations follow. An `exists` or `read` that it writes itself comes first.
+ * What a provider declares so that its operations follow. An `exists` or `readAttributes` that it writes itself comes first.
  * `P` is the properties, `Live` is what `describe` gives, and `Reply` is the part of that which `identify` needs.
  */
 export type Parts<P, Client extends Sender, Reply, Live extends Reply> = {
@@ -31,9 +31,9 @@ export type Parts<P, Client extends Sender, Reply, Live extends Reply> = {
   describe?: Part<P, Client, Promise<Live | undefined | false>>;
   /** Whether AWS is deleting the resource. It then no longer exists, but its name is still taken. */
   isDeleting?(live: Live): boolean | undefined;
-  /** The attributes that follow from the record alone. They give a `read` that makes no call. */
+  /** The attributes that follow from the record alone. They give a `readAttributes` that makes no call. */
   attributes?: Part<P, Client, Attributes>;
-  /** The identity in a reply from AWS. With `describe`, it gives `read`. */
+  /** The identity in a reply from AWS. With `describe`, it gives `readAttributes`. */
   identify?(reply: Reply, context: ProviderContext): Identity;
   /** The calls that apply a change of the `Tags` property. They run after `update`, and see the new properties. */
   tags?: Part<P, Client, TagCalls>;
@@ -41,7 +41,15 @@ export type Parts<P, Client extends Sender, Reply, Live extends Reply> = {
   /** Leave it out when nothing but the tags can change in place. */
   update?(existing: Existing<Partial<P>>, after: P, context: ClientContext<Client>): ReturnType<Operations['update']>;
   exists?: Part<P, Client, Promise<boolean>>;
-  read?: Part<P, Client, Promise<Attributes>>;
+  readAttributes?: Part<P, Client, Promise<Attributes>>;
+  /** The live properties, given what `describe` found. With `describe`, it gives `read`. */
+  toProperties?(
+    live: Live,
+    resource: Existing<Partial<P>>,
+    context: ClientContext<Client>,
+  ): LiveProperties | Promise<LiveProperties>;
+  /** For a provider whose `describe` does not fit. Unlike there, a not-found error is not taken to mean that it is gone. */
+  read?: Part<P, Client, Promise<LiveProperties | undefined>>;
 } & (
   | { delete: Part<P, Client, Promise<void>> }
   | {
@@ -60,7 +68,7 @@ export function operationsFrom<P extends object, Client extends Sender, Reply, L
 ): Operations<P, Partial<P>> {
   type Resource = Existing<Partial<P>>;
   type Context = ClientContext<Client>;
-  const { client, describe, isDeleting, attributes, identify, tags } = parts;
+  const { client, describe, isDeleting, attributes, identify, tags, toProperties } = parts;
 
   function withSend(context: ProviderContext): Context {
     const send =
@@ -88,13 +96,22 @@ export function operationsFrom<P extends object, Client extends Sender, Reply, L
     return live !== undefined && !isDeleting?.(live);
   }
 
-  async function readAttributes(resource: Resource, context: Context): Promise<Attributes> {
+  async function findAttributes(resource: Resource, context: Context): Promise<Attributes> {
     if (attributes) return attributes(resource, context);
     const live = returned((await describe?.(resource, context)) || undefined, 'resource');
     return identify?.(live, context).attributes ?? {};
   }
 
-  const { exists = describe && isThere, read = (attributes ?? (describe && identify)) && readAttributes } = parts;
+  async function findProperties(resource: Resource, context: Context): Promise<LiveProperties | undefined> {
+    const live = await find(resource, context);
+    return live === undefined || isDeleting?.(live) ? undefined : toProperties?.(live, resource, context);
+  }
+
+  const {
+    exists = describe && isThere,
+    readAttributes = (attributes ?? (describe && identify)) && findAttributes,
+    read = toProperties && findProperties,
+  } = parts;
   return {
     create(properties, task) {
       const context = withSend(task);
@@ -122,6 +139,7 @@ export function operationsFrom<P extends object, Client extends Sender, Reply, L
     },
 
     exists: exists && ((existing, task) => exists(existing, withSend(task))),
+    readAttributes: readAttributes && ((existing, task) => readAttributes(existing, withSend(task))),
     read: read && ((existing, task) => read(existing, withSend(task))),
   };
 }

@@ -251,7 +251,7 @@ describe('moving between layers', () => {
   test('attributes that an SDK record lacks can be read', async () => {
     const { physicalId, attributes } = await newWorld().make('AWS::SQS::Queue', { QueueName: 'bare' });
     const read = await provision('AWS::SQS::Queue', (context) =>
-      cloudControl.read?.(recordOf({ physicalId }, {}), context),
+      cloudControl.readAttributes?.(recordOf({ physicalId }, {}), context),
     );
     // A queue's properties are attributes too.
     expect(read).toEqual({

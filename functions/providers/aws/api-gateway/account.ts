@@ -59,5 +59,5 @@ export const account = defineProvider({
   /** Every region has these settings, and they cannot be deleted. */
   exists: async () => true,
 
-  read: async () => ({ Id }),
+  readAttributes: async () => ({ Id }),
 });

@@ -119,5 +119,5 @@ export const deployment = defineProvider({
     await retryOn(context, /Active stages/, STAGE_SECONDS, unlessMissing(call));
   },
 
-  read: async ({ physicalId }) => ({ DeploymentId: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ DeploymentId: physicalId }),
 });

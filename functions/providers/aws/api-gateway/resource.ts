@@ -40,5 +40,5 @@ export const resource = defineProvider({
   deleteIfExists: ({ physicalId: resourceId, properties }, { send }) =>
     send(new DeleteResourceCommand({ restApiId: needed(properties.RestApiId, 'RestApiId'), resourceId })),
 
-  read: async ({ physicalId }) => ({ ResourceId: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ ResourceId: physicalId }),
 });

@@ -67,5 +67,6 @@ export const apiKey = defineProvider({
     return send(new DeleteApiKeyCommand({ apiId, id }));
   },
 
-  read: async ({ physicalId }, context) => identify(context.environment, ...idParts(physicalId, 2)).attributes,
+  readAttributes: async ({ physicalId }, context) =>
+    identify(context.environment, ...idParts(physicalId, 2)).attributes,
 });

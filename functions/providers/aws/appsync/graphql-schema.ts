@@ -60,5 +60,5 @@ export const graphqlSchema = defineProvider({
     // AppSync cannot delete a schema. It goes with its API.
   },
 
-  read: async ({ physicalId }) => ({ Id: idOf(physicalId) }),
+  readAttributes: async ({ physicalId }) => ({ Id: idOf(physicalId) }),
 });

@@ -16,5 +16,5 @@ export const waitConditionHandle = defineProvider({
   },
   delete: async () => {},
   exists: async () => true,
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 });

@@ -103,5 +103,5 @@ export const eip = defineProvider({
     await retryOn(context, /^AuthFailure/, RELEASE_SECONDS, unlessMissing(call));
   },
 
-  read: async ({ physicalId }) => addressOf(physicalId),
+  readAttributes: async ({ physicalId }) => addressOf(physicalId),
 });

@@ -90,5 +90,5 @@ export const gatewayAttachment = defineProvider({
 
   delete: ({ physicalId, properties: recorded }, context) =>
     detach(context, { ...attachmentOf(physicalId), ...recorded }),
-  read: async () => attributes,
+  readAttributes: async () => attributes,
 });

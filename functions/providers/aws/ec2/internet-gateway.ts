@@ -29,5 +29,5 @@ export const internetGateway = defineProvider({
   deleteIfExists: ({ physicalId: InternetGatewayId }, { send }) =>
     send(new DeleteInternetGatewayCommand({ InternetGatewayId })),
 
-  read: async ({ physicalId }) => ({ InternetGatewayId: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ InternetGatewayId: physicalId }),
 });

@@ -85,5 +85,5 @@ export const networkAclEntry = defineProvider({
 
   deleteIfExists: ({ physicalId }, { send }) => send(new DeleteNetworkAclEntryCommand(addressOf(physicalId))),
 
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 });

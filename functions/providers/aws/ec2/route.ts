@@ -97,5 +97,5 @@ export const route = defineProvider({
     return send(new DeleteRouteCommand({ RouteTableId, ...asDestination(destination) }));
   },
 
-  read: async ({ physicalId }) => ({ CidrBlock: idParts(physicalId, 2)[1] }),
+  readAttributes: async ({ physicalId }) => ({ CidrBlock: idParts(physicalId, 2)[1] }),
 });

@@ -138,7 +138,7 @@ export const securityGroupIngress = defineProvider({
   delete: (existing, context) => deleteRule(context, 'ingress', existing),
   exists: (existing, context) => ruleExists(context, 'ingress', existing),
 
-  async read({ properties }, context) {
+  async readAttributes({ properties }, context) {
     const rule = groupRule.safeParse(properties).data;
     if (!rule) return {};
     const live = await new Rules(context, rule.GroupId, 'ingress').live();
@@ -188,5 +188,5 @@ export const securityGroupEgress = defineProvider({
 
   delete: (existing, context) => deleteRule(context, 'egress', existing),
   exists: (existing, context) => ruleExists(context, 'egress', existing),
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 });

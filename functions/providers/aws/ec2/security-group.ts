@@ -59,7 +59,7 @@ export const securityGroup = defineProvider({
       context.send(new DeleteSecurityGroupCommand({ GroupId })),
     ),
 
-  async read({ physicalId: GroupId }, context) {
+  async readAttributes({ physicalId: GroupId }, context) {
     const command = new DescribeSecurityGroupsCommand({ GroupIds: [GroupId] });
     const { SecurityGroups } = await despiteLag(context, context.send(command));
     return { GroupId, Id: GroupId, VpcId: SecurityGroups?.[0]?.VpcId };

@@ -82,7 +82,7 @@ export const subnetNetworkAclAssociation = defineProvider({
     await swap(context, live.id, returned(NetworkAcls?.[0]?.NetworkAclId, 'default network ACL'));
   },
 
-  read: async ({ physicalId }) => ({ AssociationId: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ AssociationId: physicalId }),
 
   /** This goes by the subnet, because the id changes when another of the stack's associations takes the subnet over. */
   async exists({ properties: { NetworkAclId, SubnetId } }, context) {

@@ -64,7 +64,7 @@ export const subnetRouteTableAssociation = defineProvider({
   deleteIfExists: ({ physicalId: AssociationId }, { send }) =>
     send(new DisassociateRouteTableCommand({ AssociationId })),
 
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   /** This goes by the subnet, because the id changes when another of the stack's associations takes the subnet over. */
   exists: async ({ properties: { SubnetId } }, context) =>

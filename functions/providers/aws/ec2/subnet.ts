@@ -181,7 +181,7 @@ export const subnet = defineProvider({
       context.send(new DeleteSubnetCommand({ SubnetId })),
     ),
 
-  async read({ physicalId }, context) {
+  async readAttributes({ physicalId }, context) {
     const { attributes } = identify(await describeOnceVisible(context, physicalId));
     return { ...attributes, NetworkAclAssociationId: (await aclAssociationOf(context, physicalId))?.id };
   },

@@ -36,6 +36,6 @@ export function defineVpcChild(child: VpcChild): SdkProvider {
         identifiedBy(idAttribute, await create({ ...request, VpcId }, context.send)),
       ),
     deleteIfExists: ({ physicalId }, { send }) => remove(physicalId, send),
-    read: async ({ physicalId }) => ({ [idAttribute]: physicalId }),
+    readAttributes: async ({ physicalId }) => ({ [idAttribute]: physicalId }),
   });
 }

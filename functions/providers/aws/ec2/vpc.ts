@@ -97,7 +97,7 @@ export const vpc = defineProvider({
 
   deleteIfExists: ({ physicalId: VpcId }, { send }) => send(new DeleteVpcCommand({ VpcId })),
 
-  async read({ physicalId }, context) {
+  async readAttributes({ physicalId }, context) {
     const inVpc = filter('vpc-id', physicalId);
     const live = await describeOnceVisible(context, physicalId);
     const [{ SecurityGroups }, { NetworkAcls }] = await Promise.all([

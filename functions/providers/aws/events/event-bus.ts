@@ -63,7 +63,7 @@ export const eventBus = defineProvider({
 
   deleteIfExists: ({ physicalId: Name }, { send }) => send(new DeleteEventBusCommand({ Name })),
 
-  async read({ physicalId: Name }, context) {
+  async readAttributes({ physicalId: Name }, context) {
     const { Policy = '' } = await context.send(new DescribeEventBusCommand({ Name }));
     return { Arn: arnOfBus(context.environment, Name), Name, Policy };
   },

@@ -105,7 +105,7 @@ export const managedPolicy = defineProvider({
     await iam.send(new DeletePolicyCommand({ PolicyArn }));
   },
 
-  async read({ physicalId: PolicyArn }, context) {
+  async readAttributes({ physicalId: PolicyArn }, context) {
     const { Policy } = await context.send(new GetPolicyCommand({ PolicyArn }));
     return {
       ...identify({ Policy }).attributes,

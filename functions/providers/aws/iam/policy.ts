@@ -51,7 +51,7 @@ export const policy = defineProvider({
     await deleteRemoved(context, recordedPolicies(existing), []);
   },
 
-  read: async ({ physicalId }) => identify(physicalId).attributes,
+  readAttributes: async ({ physicalId }) => identify(physicalId).attributes,
 
   exists: (existing, context) => isOnAny(recordedPolicies(existing), (inline) => liveDocument(context, inline)),
 });

@@ -84,7 +84,7 @@ export const userToGroupAddition = defineProvider({
     await leave(context, membershipsOf(recorded));
   },
 
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   exists: (existing, context) =>
     isOnAny(membershipsOf(existing.properties), (membership) => isMember(context, membership)),

@@ -147,5 +147,5 @@ export const key = defineProvider({
     await ignoreError(/^KMSInvalidStateException:.*pending (replica )?deletion/i, unlessMissing(call));
   },
 
-  read: async ({ physicalId }, context) => identify(context.environment, physicalId).attributes,
+  readAttributes: async ({ physicalId }, context) => identify(context.environment, physicalId).attributes,
 });

@@ -159,7 +159,7 @@ export const lambdaFunction = defineProvider({
   /** Functions share their network interfaces, so it is the subnet and the security group that wait for those. */
   delete: ({ physicalId }, context) => deleteFunction(context, physicalId),
 
-  async read({ physicalId }, context) {
+  async readAttributes({ physicalId }, context) {
     const { ApplyOn = 'None', OptimizationStatus = 'Off' } = (await describe(context, physicalId)).SnapStart ?? {};
     return {
       Arn: arnOfFunction(context.environment, physicalId),

@@ -127,7 +127,7 @@ export const targetGroup = defineProvider({
   deleteIfExists: ({ physicalId: TargetGroupArn }, context) =>
     retryOn(context, /^ResourceInUse/, RELEASE_SECONDS, context.send(new DeleteTargetGroupCommand({ TargetGroupArn }))),
 
-  async read({ physicalId }, context) {
+  async readAttributes({ physicalId }, context) {
     const live = await describe(context, physicalId);
     return { ...identify(live).attributes, LoadBalancerArns: live?.LoadBalancerArns ?? [] };
   },

@@ -106,7 +106,7 @@ export const dbCluster = defineProvider({
     physicalId: returned(live.DBClusterIdentifier, 'DBClusterIdentifier'),
     attributes: clusterAttributes(live),
   }),
-  read: async ({ physicalId }, context) => allClusterAttributes(await describeCluster(context, physicalId)),
+  readAttributes: async ({ physicalId }, context) => allClusterAttributes(await describeCluster(context, physicalId)),
   tags: ({ physicalId }, context) => tagCalls(context, 'cluster', physicalId),
 
   async create(declared, context) {

@@ -118,7 +118,7 @@ export const dbInstance = defineProvider({
     physicalId: returned(live.DBInstanceIdentifier, 'DBInstanceIdentifier'),
     attributes: instanceAttributes(live),
   }),
-  read: async ({ physicalId }, context) => allInstanceAttributes(await describeInstance(context, physicalId)),
+  readAttributes: async ({ physicalId }, context) => allInstanceAttributes(await describeInstance(context, physicalId)),
   tags: ({ physicalId }, context) => tagCalls(context, 'db', physicalId),
 
   async create(declared, context) {

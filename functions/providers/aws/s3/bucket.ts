@@ -124,5 +124,5 @@ export const bucket = defineProvider({
     await unlessMissing(context.send(new DeleteBucketCommand({ Bucket, ExpectedBucketOwner })));
   },
 
-  read: async ({ physicalId }, context) => identify(context.environment, physicalId).attributes,
+  readAttributes: async ({ physicalId }, context) => identify(context.environment, physicalId).attributes,
 });

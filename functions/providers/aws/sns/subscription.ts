@@ -56,5 +56,5 @@ export const subscription = defineProvider({
 
   delete: ({ physicalId }, context) => unsubscribe(context.client(SNSClient), physicalId),
 
-  read: async ({ physicalId }) => identify(physicalId).attributes,
+  readAttributes: async ({ physicalId }) => identify(physicalId).attributes,
 });

@@ -78,7 +78,7 @@ export const topicPolicy = defineProvider({
     await clearPolicy(context, topics(context), arns);
   },
 
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   exists: (existing, context) =>
     isOnAny(topicsOf(existing), async (arn) => {

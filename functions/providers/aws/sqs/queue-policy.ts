@@ -45,7 +45,7 @@ export const queuePolicy = defineProvider({
 
   delete: (existing, context) => clearPolicy(context, queues(context), queuesOf(existing)),
 
-  read: async ({ physicalId }) => ({ Id: physicalId }),
+  readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   exists: (existing, context) => isOnAny(queuesOf(existing), queues(context).get),
 });

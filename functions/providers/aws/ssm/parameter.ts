@@ -95,7 +95,7 @@ export const parameter = defineProvider({
 
   deleteIfExists: ({ physicalId: Name }, { send }) => send(new DeleteParameterCommand({ Name })),
 
-  async read({ physicalId: Name }, context) {
+  async readAttributes({ physicalId: Name }, context) {
     const { Parameter = {} } = await context.send(new GetParameterCommand({ Name }));
     return identify(context.environment, Name, Parameter).attributes;
   },

@@ -130,7 +130,7 @@ export const stateMachine = defineProvider({
   deleteIfExists: ({ physicalId: stateMachineArn }, { send }) =>
     send(new DeleteStateMachineCommand({ stateMachineArn })),
 
-  async read({ physicalId: stateMachineArn }, context) {
+  async readAttributes({ physicalId: stateMachineArn }, context) {
     const { revisionId } = await context.send(new DescribeStateMachineCommand({ stateMachineArn }));
     return identify(stateMachineArn, revisionId).attributes;
   },

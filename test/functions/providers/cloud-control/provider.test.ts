@@ -76,7 +76,7 @@ describe('create', () => {
   });
 
   test('a credential is left out of the record, and can be read', async () => {
-    const outcome = await run((context) => cloudControl.read?.(existing, context), {
+    const outcome = await run((context) => cloudControl.readAttributes?.(existing, context), {
       GetResource: model({ ClientSecret: 's' }),
     });
     expect(succeeded(outcome)).toEqual({ ClientSecret: 's' });

@@ -55,7 +55,7 @@ function helper(StackStatus: string, ...endings: string[][]) {
     update: () => run({}, (it, context) => it.update(existing, { Edition: 'Standard' }, context)),
     delete: () => run({}, (it, context) => it.delete(existing, context)),
     exists: () => run({}, (it, context) => it.exists(existing, context)),
-    read: (wantedAttributes) => run({ wantedAttributes }, (it, context) => it.read(existing, context)),
+    read: (wantedAttributes) => run({ wantedAttributes }, (it, context) => it.readAttributes(existing, context)),
   };
 }
 

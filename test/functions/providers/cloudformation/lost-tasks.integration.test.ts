@@ -45,7 +45,7 @@ async function life(fault: Wire) {
   expect(taken.callbackContext.tracked).toBeUndefined();
   expect(await account()).toEqual({ scripts: ['one', undefined], stacks: [old.physicalId] });
 
-  expect(succeeded(await perform([NAME], (provider, context) => provider.read(old, context)))).toEqual({
+  expect(succeeded(await perform([NAME], (provider, context) => provider.readAttributes(old, context)))).toEqual({
     [NAME]: first,
   });
   const update = (provider, context) => provider.update(old, propertiesOf(first, 'two'), context);

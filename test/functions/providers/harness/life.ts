@@ -112,7 +112,7 @@ export function lifeOf(item: Case, account: Account) {
   });
 
   const readsNothing = spec.attributes.length > 0 ? 'the provider reads no attributes' : 'the type has no attributes';
-  checkUnless(!provider.read && readsNothing, 'reads the attributes that it stored', async () => {
+  checkUnless(!provider.readAttributes && readsNothing, 'reads the attributes that it stored', async () => {
     const { identity, read } = await created();
     const readable = spec.attributes.filter((name) => !item.returnedOnce?.includes(name));
     const stored = Object.entries(identity.attributes ?? {}).filter(([name]) => readable.includes(name));

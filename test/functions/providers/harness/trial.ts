@@ -89,7 +89,7 @@ export class Trial {
   /** The attributes as the provider reads them for a record that has none. */
   async read(identity: Identity, properties: JsonObject): Promise<object> {
     const existing = recordOf({ physicalId: identity.physicalId }, properties);
-    const read = async (context) => (await this.provider.read?.(existing, context)) ?? {};
+    const read = async (context) => (await this.provider.readAttributes?.(existing, context)) ?? {};
     return succeeded(await this.account.drive(read, this.options([])));
   }
 

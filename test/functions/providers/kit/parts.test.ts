@@ -65,13 +65,18 @@ describe('read', () => {
 });
 
 test("a provider's own read and exists come first", async () => {
-  const parts = { attributes, describe: inTurn(missing), read: async () => ({ Own: 1 }), exists: async () => true };
+  const parts = {
+    attributes,
+    describe: inTurn(missing),
+    readAttributes: async () => ({ Own: 1 }),
+    exists: async () => true,
+  };
   expect([succeeded(await ask('read', parts)), succeeded(await ask('exists', parts))]).toEqual([{ Own: 1 }, true]);
 });
 
 test('a provider has no read or exists that its parts do not give, so that the engine falls back', () => {
-  expect(providerWith({ identify })).toMatchObject({ read: undefined, exists: undefined });
-  expect(providerWith({ describe: inTurn({}) }).read).toBeUndefined();
+  expect(providerWith({ identify })).toMatchObject({ readAttributes: undefined, exists: undefined });
+  expect(providerWith({ describe: inTurn({}) }).readAttributes).toBeUndefined();
 });
 
 describe('createNamed', () => {

@@ -157,7 +157,7 @@ describe('a target group', () => {
       TargetGroupFullName: 'targetgroup/web/2',
       TargetGroupName: 'web',
     });
-    const read = await drive((context) => targetGroup.read(recordOf(identity, {}), context));
+    const read = await drive((context) => targetGroup.readAttributes(recordOf(identity, {}), context));
     expect(succeeded(read).LoadBalancerArns).toEqual([LoadBalancerArn]);
   });
 

@@ -242,7 +242,7 @@ describe('what a modify sends', () => {
 
 test('attributes that change by themselves are read on demand, as text', async () => {
   shows({ CertificateDetails: { CAIdentifier: 'ca', ValidTill: new Date(0) } });
-  const read = await drive((context) => dbInstance.read(recordOf({ physicalId: 'orders' }, {}), context));
+  const read = await drive((context) => dbInstance.readAttributes(recordOf({ physicalId: 'orders' }, {}), context));
   expect(succeeded(read)).toMatchObject({
     DBInstanceStatus: 'available',
     'CertificateDetails.CAIdentifier': 'ca',
