@@ -38,6 +38,7 @@ const installationSchema = z.object({
   statePrefix: z.string().optional(),
   workBucket: z.string(),
   defaultAssetStorage: z.object({ bucket: z.string(), repository: z.string() }),
+  environments: z.array(z.string()).optional(),
   apiUrl: z.string(),
   version: z.string().default('unknown'),
   features: z.array(z.string()).default([]),
@@ -52,7 +53,7 @@ export async function openSession(options: GlobalOptions, { asksCaller = false }
   const [installation, { clientsFor }] = await Promise.all([reading, import('./clients')]);
   return {
     caller,
-    ...clientsFor(installation, ssm),
+    ...clientsFor({ ...installation, prefix }, ssm),
     prefix,
     flags: controlPlaneFlags(options),
     version: installation.version,

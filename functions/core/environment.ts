@@ -1,9 +1,18 @@
-/** The one account and region that a control plane manages. */
+/** An account and a region, in which stacks live. */
 export interface Environment {
   readonly account: string;
   readonly region: string;
   readonly partition: string;
   readonly urlSuffix: string;
+}
+
+/** How the CDK writes an environment, and how inputs, outputs and settings name one. */
+export const environmentUri = ({ account, region }: Pick<Environment, 'account' | 'region'>): string =>
+  `aws://${account}/${region}`;
+
+export function parseEnvironmentUri(uri: string): Pick<Environment, 'account' | 'region'> | undefined {
+  const [, account, region] = /^aws:\/\/(\d{12})\/([a-z]{2,4}(?:-[a-z]+)+-\d{1,2})$/.exec(uri) ?? [];
+  return account && region ? { account, region } : undefined;
 }
 
 /** The ARN of a regional resource in this environment. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseEnvironmentUri } from './environment';
 import { CdkplaneError } from './errors';
 import { isObject, type JsonObject } from './json';
 import { didYouMean } from './suggest';
@@ -22,6 +23,15 @@ export const typedList = z
   .transform((items) =>
     [...new Set(items.flatMap((item) => item.split(',').map((name) => name.trim())))].filter(Boolean),
   );
+
+const ENVIRONMENT_FORM = 'expected aws://ACCOUNT/REGION, such as aws://123456789012/eu-west-1';
+
+export const typedEnvironment = z
+  .string(ENVIRONMENT_FORM)
+  .trim()
+  .toLowerCase()
+  .overwrite((uri) => uri.replace(/\/$/, ''))
+  .refine(parseEnvironmentUri, ENVIRONMENT_FORM);
 
 function describe(issue: z.core.$ZodIssue, input: unknown, fields: readonly string[]): string {
   if (issue.code === 'unrecognized_keys') {

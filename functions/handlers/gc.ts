@@ -5,6 +5,7 @@ import { handlerFor } from './runtime';
 
 const keepReleases = gcInputSchema.shape.keepReleases.parse(process.env.CDKPLANE_KEEP_RELEASES);
 
-export const handler = handlerFor<unknown, object>((event, connection) =>
-  runTask(collectorFor(connection, keepReleases), gcEventSchema.parse(event)),
+export const handler = handlerFor<unknown, object>(
+  (event, connection) => runTask(collectorFor(connection, keepReleases), gcEventSchema.parse(event)),
+  'assets',
 );

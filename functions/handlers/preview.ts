@@ -6,4 +6,4 @@ import { handlerFor, runSettings } from './runtime';
 export const handler = handlerFor<unknown, EntryState>((raw, connection) => {
   const { input, executionArn } = previewEventSchema.parse(raw);
   return preview({ ...connection, settings: runSettings(), executionArn }, input);
-});
+}, 'read');

@@ -7,6 +7,7 @@ import { parseRules } from '../protocol/approval';
 import type { RunSettings } from '../protocol/settings';
 import type { Connection } from '../store/backend';
 import { connect } from '../store/backend';
+import type { TargetRole } from '../store/environments/names';
 
 function setting(name: string): string {
   const value = process.env[name];
@@ -19,20 +20,30 @@ function setting(name: string): string {
 
 let connection: Connection | undefined;
 
-function currentConnection(): Connection {
-  connection ??= connect({
-    place: {
-      account: setting('CDKPLANE_ACCOUNT'),
-      region: setting('AWS_REGION'),
-      partition: setting('CDKPLANE_PARTITION'),
-      urlSuffix: setting('CDKPLANE_URL_SUFFIX'),
+function currentConnection(role: TargetRole): Connection {
+  const access = { role, sessionName: process.env.AWS_LAMBDA_FUNCTION_NAME ?? 'cdkplane' };
+  connection ??= connect(
+    {
+      place: {
+        account: setting('CDKPLANE_ACCOUNT'),
+        region: setting('AWS_REGION'),
+        partition: setting('CDKPLANE_PARTITION'),
+        urlSuffix: setting('CDKPLANE_URL_SUFFIX'),
+      },
+      stateBucket: setting('CDKPLANE_STATE_BUCKET'),
+      // Release 0.1.0 set none, and an upgrade does not change a function's code and environment at the same moment.
+      statePrefix: process.env.CDKPLANE_STATE_PREFIX,
+      workBucket: setting('CDKPLANE_WORK_BUCKET'),
+      defaultAssetStorage: {
+        bucket: setting('CDKPLANE_ASSET_BUCKET'),
+        repository: setting('CDKPLANE_ASSET_REPOSITORY'),
+      },
+      prefix: process.env.CDKPLANE_PREFIX,
+      environments: process.env.CDKPLANE_ENVIRONMENTS?.split(',').filter(Boolean),
     },
-    stateBucket: setting('CDKPLANE_STATE_BUCKET'),
-    // Release 0.1.0 set none, and an upgrade does not change a function's code and environment at the same moment.
-    statePrefix: process.env.CDKPLANE_STATE_PREFIX,
-    workBucket: setting('CDKPLANE_WORK_BUCKET'),
-    defaultAssetStorage: { bucket: setting('CDKPLANE_ASSET_BUCKET'), repository: setting('CDKPLANE_ASSET_REPOSITORY') },
-  });
+    {},
+    access,
+  );
   return connection;
 }
 
@@ -53,11 +64,12 @@ export function roundFunctions(): RoundFunctions | undefined {
 }
 
 /**
- * A Lambda handler with the storage connected and logging set up.
+ * A Lambda handler with the home environment connected and logging set up. In other accounts it assumes `role`.
  * The event is never logged: it may hold a template.
  */
 export function handlerFor<Event, Result>(
   work: (event: Event, connection: Connection) => Promise<Result>,
+  role: TargetRole = 'deploy',
 ): (event: Event, context: Context) => Promise<Result> {
   // An early timeout would report a task as ended while its calls are still running.
   return middy<Event, Result>({ timeoutEarlyInMillis: 0 })
@@ -68,5 +80,5 @@ export function handlerFor<Event, Result>(
     .onError(({ error }) => {
       log.error('The task failed', { errorName: nameOf(error), errorMessage: messageOf(error) });
     })
-    .handler((event) => work(event, currentConnection()));
+    .handler((event) => work(event, currentConnection(role)));
 }

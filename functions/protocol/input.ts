@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { typedFlag, typedList, typedSeconds } from '../core/input';
+import { typedEnvironment, typedFlag, typedList, typedSeconds } from '../core/input';
 import { isObject, type JsonObject } from '../core/json';
 
 export const commandSchema = z.enum(['deploy', 'destroy', 'rollback']);
@@ -52,6 +52,8 @@ const approving = {
 const common = {
   ...provenanceSchema.shape,
   stackName: stackName.optional(),
+  /** Where the stacks are that do not say so themselves. By default, the control plane's own account and region. */
+  environment: typedEnvironment.optional(),
   dryRun: flag,
   skipFinalSnapshot: flag,
   lockTimeoutSeconds: typedSeconds.default(900),
@@ -65,7 +67,19 @@ const deleting = {
   retain: list,
 };
 
+const byAddress = (what: string): z.ZodDefault<z.ZodRecord<z.ZodString, z.ZodString>> =>
+  z
+    .record(z.string().trim(), z.string(`expected ${what}`).trim().min(1, 'cannot be empty'), 'expected an object')
+    .default({});
+
 const deploying = {
+  /** From each old address to the new one. */
+  moves: byAddress('the new address'),
+  /** From each address to the physical id of the resource that it adopts. */
+  import: byAddress('a physical id'),
+  importExisting: flag,
+  fromCloudFormation: flag,
+  revertDrift: flag,
   noRollback: flag,
   /** The run says in its events when it only waits for AWS, so that whoever follows it can stop there. */
   noWait: flag,
@@ -131,7 +145,7 @@ export const runOptionsSchema = z
     purgeEvents: flag,
     skip: list,
   })
-  .omit({ stackName: true, dryRun: true, lockTimeoutSeconds: true });
+  .omit({ stackName: true, environment: true, dryRun: true, lockTimeoutSeconds: true });
 
 export type RunOptions = z.output<typeof runOptionsSchema>;
 export type DeployInput = z.output<typeof deployInput>;

@@ -14,7 +14,8 @@ const markerSchema = z.object({
 });
 
 /** The key comes from the backend's region, so that readers and writers of the marker always agree on it. */
-export const markerKey = (backend: Backend): string => `${MARKER_PREFIX}${backend.region.toLowerCase()}.json`;
+export const markerKey = ({ state, region }: Backend): string =>
+  `${state.keys.accountFolder}${MARKER_PREFIX}${region.toLowerCase()}.json`;
 
 function parseMarker(text: string, key: string): AssetStorage {
   // The version comes first, because a newer marker may have other fields.

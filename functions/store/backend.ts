@@ -1,9 +1,13 @@
 import { S3Client } from '@aws-sdk/client-s3';
+import { memoize } from 'es-toolkit/function';
 import { retryingConfig } from '../core/clients';
-import type { Environment } from '../core/environment';
-import type { Target } from '../core/target';
-import { targetAt } from '../core/target';
+import { type Environment, environmentUri, parseEnvironmentUri } from '../core/environment';
+import { CdkplaneError } from '../core/errors';
+import { type Target, targetAt } from '../core/target';
 import { Bucket } from './bucket';
+import { notListed, notTrusted } from './environments/advice';
+import { credentialsOf } from './environments/assume-role';
+import { accountFolder, assetStorageNames, type TargetRole, targetRoleArn } from './environments/names';
 import { DEFAULT_STATE_PREFIX } from './keys';
 import { StateBucket } from './state-bucket';
 
@@ -14,7 +18,7 @@ export interface AssetStorage {
 
 /** What the construct decides about one control plane. Functions get it in their environment, the CLI from SSM. */
 export interface Installation {
-  /** The name is part of the SSM parameter's format. */
+  /** The home environment. The name is part of the SSM parameter's format. */
   readonly place: Environment;
   readonly stateBucket: string;
   /** Absent in an installation of release 0.1.0, which used the default. */
@@ -22,33 +26,108 @@ export interface Installation {
   readonly workBucket: string;
   /** Written to the region's marker when there is none. An existing marker wins. */
   readonly defaultAssetStorage: AssetStorage;
+  /** The construct's. The roles and the asset storage of other environments are named after it. */
+  readonly prefix?: string;
+  /** The URIs of the other environments that it may deploy to. */
+  readonly environments?: readonly string[];
 }
 
-/** Where the state, and all else that the control plane keeps, lives. */
+/** The environments of one installation. */
+export interface Environments {
+  /** The control plane's own services, such as its key and its state machines, are called through this one. */
+  readonly home: Connection;
+  /** The home environment comes first. */
+  all(): Connection[];
+  /** Without a URI it gives the home environment. One that the installation does not list is `WRONG_ENVIRONMENT`. */
+  connect(uri: string | undefined): Connection;
+}
+
+/** Where the state of one environment's stacks, and all else that the control plane keeps for it, lives. */
 export interface Backend {
-  /** The control plane's own region, which is also the region in its keys. */
+  /** The stacks' region, which is the region in its keys. */
   readonly region: string;
+  /** The stacks' environment as a URI. It is absent for the home environment, as it is in every stored file. */
+  readonly environment?: string;
+  /** The control plane's own region. */
+  readonly homeRegion: string;
+  /** It always has the credentials of the home account, where the state bucket and the work bucket are. */
   readonly s3: S3Client;
   readonly state: StateBucket;
   readonly work: Bucket;
   readonly defaultAssetStorage: AssetStorage;
+  readonly environments: Environments;
   /** Set while planning for someone who may not deploy. Only a plan and its pin are written, and only uploads read. */
   readonly readOnly?: boolean;
 }
 
-/** Both sides of a deploy. A function that needs only one of them takes only that one. */
+/** Both sides of a deploy, in one environment. A function that needs only one of them takes only that one. */
 export interface Connection {
   readonly backend: Backend;
   readonly target: Target;
 }
 
-/** Every client gets `clientConfig`, over its own settings. */
-export function connect(installation: Installation, clientConfig: object = {}): Connection {
-  const { place, stateBucket, statePrefix = DEFAULT_STATE_PREFIX, workBucket, defaultAssetStorage } = installation;
-  const { account, region } = place;
+/** Who is connecting. It decides which role is assumed in another account. */
+export interface Access {
+  role: TargetRole;
+  sessionName: string;
+}
+
+/** The same context for the stacks of another environment. Without a URI, that is the home environment. */
+export function inEnvironment<Context extends Connection>(context: Context, uri: string | undefined): Context {
+  const { environment, environments, readOnly } = context.backend;
+  if (uri === environment) return context;
+  const { backend, target } = environments.connect(uri);
+  return { ...context, target, backend: readOnly ? { ...backend, readOnly } : backend };
+}
+
+/** Connects to the home environment. Every client gets `clientConfig`, over its own settings. */
+export function connect(
+  installation: Installation,
+  clientConfig: object = {},
+  { role, sessionName }: Access = { role: 'assets', sessionName: 'cdkplane' },
+): Connection {
+  const { place, stateBucket, statePrefix = DEFAULT_STATE_PREFIX, prefix = 'cdkplane' } = installation;
+  const homeUri = environmentUri(place);
+  const listed = (installation.environments ?? []).filter((uri) => uri !== homeUri);
   // cdkd keeps one state bucket for the whole account, so it may be in another region.
-  const s3 = new S3Client({ ...retryingConfig(region), followRegionRedirects: true, ...clientConfig });
-  const state = new StateBucket(s3, stateBucket, account, statePrefix);
-  const work = new Bucket(s3, workBucket, account);
-  return { backend: { region, s3, state, work, defaultAssetStorage }, target: targetAt(place, clientConfig) };
+  const s3 = new S3Client({ ...retryingConfig(place.region), followRegionRedirects: true, ...clientConfig });
+  const work = new Bucket(s3, installation.workBucket, place.account);
+  const homeTarget = targetAt(place, clientConfig);
+
+  const configFor = memoize((account: string): object => {
+    if (account === place.account) return clientConfig;
+    const roleArn = targetRoleArn(prefix, role, { ...place, account });
+    const refusal = (): Promise<string> => notTrusted(homeTarget, prefix, roleArn, account);
+    return { ...clientConfig, credentials: credentialsOf(homeTarget, { roleArn, sessionName, refusal }) };
+  });
+
+  const connectTo = memoize((uri: string): Connection => {
+    const isHome = uri === homeUri;
+    const parsed = isHome ? place : parseEnvironmentUri(uri);
+    if (!parsed || !(isHome || listed.includes(uri))) {
+      throw new CdkplaneError('WRONG_ENVIRONMENT', notListed({ home: place, prefix, listed }, uri));
+    }
+    const environment = { ...place, ...parsed };
+    const folder = environment.account === place.account ? '' : accountFolder(environment.account);
+    const backend: Backend = {
+      region: environment.region,
+      environment: isHome ? undefined : uri,
+      homeRegion: place.region,
+      s3,
+      state: new StateBucket(s3, stateBucket, place.account, statePrefix, folder),
+      work,
+      defaultAssetStorage: isHome ? installation.defaultAssetStorage : assetStorageNames(prefix, environment),
+      environments,
+    };
+    return { backend, target: isHome ? homeTarget : targetAt(environment, configFor(environment.account)) };
+  });
+
+  const environments: Environments = {
+    get home(): Connection {
+      return connectTo(homeUri);
+    },
+    all: () => [homeUri, ...listed].map((uri) => connectTo(uri)),
+    connect: (uri) => connectTo(uri ?? homeUri),
+  };
+  return environments.home;
 }

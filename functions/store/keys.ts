@@ -34,9 +34,16 @@ export const RUN_ID = TIMED_ID;
 export class StateKeys {
   /** The folder that holds every stack. */
   readonly stacks: string;
+  /** The state prefix as cdkd would be given it, which for another account starts with that account's folder. */
+  readonly prefix: string;
 
-  constructor(readonly prefix: string) {
-    this.stacks = `${prefix}/`;
+  /** `accountFolder` is empty for the home account. */
+  constructor(
+    statePrefix: string,
+    readonly accountFolder = '',
+  ) {
+    this.prefix = `${accountFolder}${statePrefix}`;
+    this.stacks = `${this.prefix}/`;
   }
 
   state(stack: StackRef): string {

@@ -6,9 +6,9 @@ import { StateKeys } from './keys';
 export class StateBucket extends Bucket {
   readonly keys: StateKeys;
 
-  constructor(client: S3Client, name: string, owner: string, statePrefix: string) {
+  constructor(client: S3Client, name: string, owner: string, statePrefix: string, accountFolder = '') {
     super(client, name, owner);
-    this.keys = new StateKeys(statePrefix);
+    this.keys = new StateKeys(statePrefix, accountFolder);
   }
 }
 

@@ -3,6 +3,7 @@ import { CdkplaneError } from '../../core/errors';
 /** These top folders of a state bucket hold other files of cdkplane's or cdkd's. */
 export const RESERVED_FOLDERS = [
   'cdkplane',
+  'cdkplane-accounts',
   'cdkd-bootstrap',
   'custom-resource-responses',
   'cdkd-migrate-tmp',

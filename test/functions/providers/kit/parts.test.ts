@@ -51,30 +51,35 @@ describe('exists', () => {
   });
 });
 
-describe('read', () => {
+describe('readAttributes', () => {
   test('makes no call when the attributes follow from the record', async () => {
-    expect(succeeded(await ask('read', { attributes, identify, describe: inTurn(denied) }))).toEqual({
+    expect(succeeded(await ask('readAttributes', { attributes, identify, describe: inTurn(denied) }))).toEqual({
       Arn: 'us-east-1/it',
     });
   });
 
   test('otherwise identifies what describe gives, and fails when that is nothing', async () => {
-    expect(succeeded(await ask('read', { identify, describe: inTurn({ Id: 'live' }) }))).toEqual({ Id: 'live' });
-    expect((await ask('read', { identify, describe: async () => undefined })).status).toBe('failed');
+    expect(succeeded(await ask('readAttributes', { identify, describe: inTurn({ Id: 'live' }) }))).toEqual({
+      Id: 'live',
+    });
+    expect((await ask('readAttributes', { identify, describe: async () => undefined })).status).toBe('failed');
   });
 });
 
-test("a provider's own read and exists come first", async () => {
+test("a provider's own readAttributes and exists come first", async () => {
   const parts = {
     attributes,
     describe: inTurn(missing),
     readAttributes: async () => ({ Own: 1 }),
     exists: async () => true,
   };
-  expect([succeeded(await ask('read', parts)), succeeded(await ask('exists', parts))]).toEqual([{ Own: 1 }, true]);
+  expect([succeeded(await ask('readAttributes', parts)), succeeded(await ask('exists', parts))]).toEqual([
+    { Own: 1 },
+    true,
+  ]);
 });
 
-test('a provider has no read or exists that its parts do not give, so that the engine falls back', () => {
+test('a provider has no readAttributes or exists that its parts do not give, so that the engine falls back', () => {
   expect(providerWith({ identify })).toMatchObject({ readAttributes: undefined, exists: undefined });
   expect(providerWith({ describe: inTurn({}) }).readAttributes).toBeUndefined();
 });
