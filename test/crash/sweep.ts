@@ -13,7 +13,7 @@ import { HANDLER_RESOURCES } from './handler';
 import { keyOwners, whatExists, whatIsRecorded } from './inventory';
 import { REFUSED_LATE, TABLE_SETTLE_MS } from './overlaps';
 import { expectReleases } from './releases';
-import type { Command, Names, Scenario } from './scenario';
+import type { Bench, Command, Names, Scenario } from './scenario';
 import { CHILD_TEMPLATES } from './scenarios';
 import { type CallCounts, chosenScenarios, commandFor, type Trial } from './trials';
 
@@ -23,6 +23,14 @@ const TRIALS_BETWEEN_RESETS = 96;
 const POLL_MS = 200;
 /** How many polls a clean-up gets before recovery is asked for it, and before the trial fails. */
 const [POLLS_BEFORE_RECOVERY, MOST_POLLS] = [15, 300];
+
+interface Prepared {
+  names: Names;
+  /** The account that a scenario `restores`. */
+  original?: string[];
+  /** The result of the scenario's own set-up. */
+  made: unknown;
+}
 
 const say = (line: string) => process.stderr.write(`Crash sweep: ${line}\n`);
 
@@ -51,7 +59,9 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
       throw new Error(`A ${machine} that should end in ${ends} ended in ${error}: ${cause}`);
   }
 
-  async function prepare({ assembly, before, restores }: Scenario): Promise<{ names: Names; original?: string[] }> {
+  const benchOf = (names: Names): Bench => ({ ...names, local, run });
+
+  async function prepare({ assembly, before, restores, setUp }: Scenario): Promise<Prepared> {
     const templatesUrl = `https://${local.backend.work.name}.s3.us-east-1.amazonaws.com/uploads/`;
     const names = { stackName: `Sweep${++stacksUsed}x`, templatesUrl };
     if (assembly) await upload(local.backend, `${names.stackName}.zip`, await zipped(assembly(names)));
@@ -60,7 +70,7 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
       await run(command);
       if (restores) original ??= await whatExists(local, names.stackName);
     }
-    return { names, original };
+    return { names, original, made: await setUp?.(benchOf(names)) };
   }
 
   async function count(scenario: Scenario): Promise<[Scenario, number]> {
@@ -93,26 +103,29 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
   }
 
   /** Requires that the account equals the states, and that no run is open. */
-  async function settled(names: Names): Promise<{ existing: string[]; states: StackState[]; keys: string[] }> {
+  async function settled(names: Names, { handsOver }: Scenario) {
     const keys = await keysOf(names);
     const read = async (key: string) => JSON.parse((await local.backend.state.get(key)).text);
-    const states = await Promise.all(keys.filter((key) => key.endsWith('/state.json')).map(read));
+    const states: StackState[] = await Promise.all(keys.filter((key) => key.endsWith('/state.json')).map(read));
     const existing = await whatExists(local, names.stackName);
-    expect(existing).toEqual(whatIsRecorded(states));
+    if (!handsOver) expect(existing).toEqual(whatIsRecorded(states));
     expect(keys.filter((key) => key.endsWith('lock.json'))).toEqual([]);
     return { existing, states, keys };
   }
 
-  async function expectRecovery(scenario: Scenario, names: Names, original?: string[]): Promise<void> {
+  async function expectRecovery(scenario: Scenario, { names, original, made }: Prepared): Promise<void> {
     const { stackName } = names;
+    const bench = benchOf(names);
     const command = scenario.command(names);
+    await scenario.invariant?.(bench, made);
+    await scenario.meanwhile?.(bench, made);
     await run(command, { orEnds: scenario.endsWhenDone });
     // A deploy that fails again undoes only its own work. What the interrupted one did is still in the journal.
     if (command.ends !== 'SUCCEEDED' && (await journal(stackName))) {
-      await settled(names);
+      await settled(names, scenario);
       await run({ machine: 'rollback', input: { stackName }, ends: 'SUCCEEDED' });
     }
-    const { existing, states, keys } = await settled(names);
+    const { existing, states, keys } = await settled(names, scenario);
     expect({
       ids: states.flatMap(({ resources }) => Object.keys(resources)).sort(),
       values: existing.map((line) => line.split(' ').at(-1)),
@@ -130,9 +143,11 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
       unfinished: [],
       journals: [],
     });
+    await scenario.invariant?.(bench, made);
+    await scenario.finally?.(bench, made);
     if (!scenario.after) return;
     for (const later of scenario.after(names)) await run(later);
-    await settled(names);
+    await settled(names, scenario);
   }
 
   /** Runs the scenario's command into the trial's fault. Returns the call that it struck, if the run got that far. */
@@ -166,7 +181,8 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
     const armed: Fault[] = [];
     let at = 'not reached';
     try {
-      const { names, original } = await prepare(scenario);
+      const prepared = await prepare(scenario);
+      const { names } = prepared;
       const { executionArn, call } = await interrupt(trial, names, armed);
       // With fewer polls, the run can end before its nth call. Every trial must interrupt one, so an earlier is taken.
       if (!call) {
@@ -175,7 +191,7 @@ export function crashSweep(choose: (counts: CallCounts) => Trial[], timeoutMs: n
         return await attempt({ ...trial, nth: Math.min(nth - 1, made) });
       }
       at = `${call.caller} ${call.operation} ${call.resource}`;
-      await expectRecovery(scenario, names, original);
+      await expectRecovery(scenario, prepared);
       await expectNoParts(names, executionArn);
       await expectReleases(local.backend.state, names.stackName);
       return undefined;
