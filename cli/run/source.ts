@@ -32,13 +32,15 @@ export async function withSource<T>(
   if (release !== undefined) requireFeature(await opening, 'release', 'releases');
   // It came together with releases, and has no feature of its own.
   if (options.previousParameters) requireFeature(await opening, 'release', '--previous-parameters');
+  // A mistake in a file of moves is reported before the app is synthesized.
+  const moves = options.moves && (await (await import('../moves/read-moves')).readMoves(options.moves));
   const oneStack = { stackNames: patterns, stages: [] };
   if (release !== undefined) {
     if (patterns.length !== 1) throw new CdkplaneError('INVALID_INPUT', '--release takes exactly one stack name.');
     return use({
       ...oneStack,
       session: await opening,
-      stage: async () => ({ fields: { release, ...naming(patterns) } }),
+      stage: async () => ({ fields: { release, moves, ...naming(patterns) } }),
     });
   }
 
@@ -48,7 +50,7 @@ export async function withSource<T>(
     }
     const session = await opening;
     const stage: Source['stage'] = async (staging) => ({
-      fields: { templateUrl: await stageTemplate(session, template, staging), ...naming(patterns) },
+      fields: { templateUrl: await stageTemplate(session, template, staging), moves, ...naming(patterns) },
     });
     return use({ ...oneStack, session, stage });
   }
@@ -58,7 +60,7 @@ export async function withSource<T>(
     const stage: Source['stage'] = async (staging) => {
       const { uri, assets } = await stageApp(session, app, staging);
       // Stacks are named by construct path, because two stages may each have a stack of the same name.
-      return { fields: { assembly: uri, ...naming(app.stacks.map((stack) => stack.hierarchicalId)) }, assets };
+      return { fields: { assembly: uri, moves, ...naming(app.stacks.map((stack) => stack.hierarchicalId)) }, assets };
     };
     return use({ session, stackNames: app.stacks.map((stack) => stack.stackName), stages: app.stages, stage });
   });

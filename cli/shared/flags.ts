@@ -57,6 +57,10 @@ export const PLAN_FIELDS = [
   'forceStatefulRecreation',
   'allowUnaddressed',
   'retain',
+  'import',
+  'importExisting',
+  'fromCloudFormation',
+  'revertDrift',
 ] as const;
 
 /** These options decide what a deploy changes, so `diff` takes all of them too. */
@@ -68,6 +72,8 @@ export interface PlanOptions
   release?: string;
   plan?: string;
   all?: boolean;
+  /** Each is a file, or `OLD=NEW` pairs. */
+  moves?: string[];
 }
 
 export function addPlanFlags(command: Command): Command {
@@ -95,7 +101,13 @@ export function addPlanFlags(command: Command): Command {
     .option('--recreate <address>', 'replace this resource, also when it was deleted by hand', list)
     .option('--allow-data-loss <address>', 'allow replacing this resource although it holds data', list)
     .option('--replace', 'allow a replacement that has to delete first')
-    .option('--force-stateful-recreation', 'allow replacing any resource that holds data');
+    .option('--force-stateful-recreation', 'allow replacing any resource that holds data')
+    .option('--moves <old=new|file>', 'give a resource a new address; or the mapping file of `cdk refactor`', repeated)
+    .option('--import <address=id>', 'adopt this existing resource; repeat it for more', imports)
+    .option('--import-existing', 'adopt each resource that exists under its declared name, if no stack owns it')
+    .option('--from-cloud-formation', 'take over the CloudFormation stack of the same name')
+    .addOption(new Option('--from-cloudformation').hideHelp().implies({ fromCloudFormation: true }))
+    .option('--revert-drift', 'read the live resources first, and put back what the template declares');
 }
 
 export interface RunOptions extends GlobalOptions {
@@ -135,7 +147,14 @@ export function addDiffFlags(command: Command): Command {
 
 /** A stored plan has fixed what is deployed, and how. */
 export const storedPlanFlag = (description: string, conflicts: readonly string[]): Option =>
-  new Option('--plan <id>', description).conflicts([...PLAN_FIELDS, 'template', 'release', 'all', ...conflicts]);
+  new Option('--plan <id>', description).conflicts([
+    ...PLAN_FIELDS,
+    'moves',
+    'template',
+    'release',
+    'all',
+    ...conflicts,
+  ]);
 
 export const approvalFlag = (): Option =>
   new Option(
@@ -164,4 +183,18 @@ function assignments(value: string, earlier: Record<string, string> = {}): Recor
   const at = value.indexOf('=');
   if (at < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [value.slice(0, at)]: value.slice(at + 1) };
+}
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** A physical id may hold commas and equals signs, so only the first equals sign separates. */
+function imports(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, address, id] = /^([^=]*)=(.*)$/s.exec(value)?.map((part) => part.trim()) ?? [];
+  if (!address || !id) throw new InvalidArgumentError('Write it as address=id.');
+  if (Object.hasOwn(earlier, address) && earlier[address] !== id) {
+    throw new InvalidArgumentError(`${address} is already given the id ${earlier[address]}.`);
+  }
+  return { ...earlier, [address]: id };
 }
