@@ -66,7 +66,8 @@ export interface RunEvent extends RunOrigin {
   cdkdVersion?: string;
   result?: RunResult;
   counts?: Counts;
-  operation?: OperationType;
+  /** The last three change only the state. */
+  operation?: OperationType | 'IMPORT' | 'MOVE' | 'FORGET';
   logicalId?: string;
   resourceType?: string;
   provisionedBy?: Layer;
