@@ -3,14 +3,16 @@ import { type ChangeReview, MARKS, type PropertyReview } from '../../../review/c
 import type { Row, Table } from '../../../review/security';
 import type { StackReview } from '../../../review/stack';
 import { type Child, h } from '../shared/dom';
-import { badge, type Column, card, muted, type Tone, table } from '../shared/parts';
+import { badge, type Column, card, muted, table } from '../shared/parts';
 
-const ACTION_TONES: Record<ChangeReview['action'], Tone> = {
+const ACTION_TONES = {
   CREATE: 'good',
+  IMPORT: 'good',
+  MOVE: 'quiet',
   UPDATE: 'warn',
   REPLACE: 'bad',
   DELETE: 'bad',
-};
+} as const;
 const SIGN_TONES = { '+': 'good', '-': 'bad', ' ': 'quiet' } as const;
 /** A change with more lines than this starts folded. */
 const MOST_OPEN_LINES = 40;
