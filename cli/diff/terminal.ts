@@ -14,7 +14,14 @@ export interface Screen {
   width: number;
 }
 
-const ACTION_COLORS = { CREATE: 'green', UPDATE: 'yellow', REPLACE: 'red', DELETE: 'red' } as const;
+const ACTION_COLORS = {
+  CREATE: 'green',
+  IMPORT: 'cyan',
+  MOVE: 'cyan',
+  UPDATE: 'yellow',
+  REPLACE: 'red',
+  DELETE: 'red',
+} as const;
 const SIGN_COLORS = { '+': 'green', '-': 'red', ' ': 'dim' } as const;
 const DETAIL = ' '.repeat(6);
 

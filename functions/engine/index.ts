@@ -17,6 +17,7 @@ export {
   type RunSpec,
   resourceCount,
   rootOf,
+  type StateEdit,
 } from './model/run-spec';
 export type { ActiveOperation, InFlightTask } from './model/step';
 export { endTask } from './scheduler/end-task';
@@ -27,10 +28,12 @@ export { type ActiveStep, isActive, selectRound } from './scheduler/select-tasks
 export { sharesAfterRound, withShares } from './scheduler/shares';
 export { reportStabilizing } from './scheduler/stabilizing';
 export { securityChangesOf } from './security/security-changes';
+export { type Addressable, addressesOf, fullAddress } from './state/addresses';
+export { recordStateEdits } from './state/edits';
 export { halt, noteFailure } from './state/failures';
 export { importNamesOf } from './state/imports';
 export { countsOf, failureOf, resultOf } from './state/result';
-export { isEmptied, nestedName, stateOf } from './state/working-state';
+export { changeState, isEmptied, nestedName, putRecord, recordOf, stateOf } from './state/working-state';
 export { setStackFields } from './steps/commit';
 export { exclusiveDeploy, exportInUse } from './values/outputs';
 export { asParameter, scopeOf } from './values/resolve';

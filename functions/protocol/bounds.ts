@@ -10,6 +10,10 @@ const resourceBoundsSchema = z.object({
   physicalId: z.string().optional(),
   /** The physical ids that would be deleted. What is retained is not among them. */
   deletes: z.array(z.string()).optional(),
+  /** The physical id that would be imported. */
+  imports: z.string().optional(),
+  /** The address that its record would be moved from. */
+  movedFrom: z.string().optional(),
 });
 export type ResourceBounds = z.output<typeof resourceBoundsSchema>;
 

@@ -20,7 +20,8 @@ export type PropertyChange = z.output<typeof propertyChangeSchema>;
 const changeSchema = z.object({
   logicalId: z.string(),
   resourceType: z.string(),
-  action: z.enum(['CREATE', 'UPDATE', 'REPLACE', 'DELETE']),
+  /** An import or a move may come with an update in place, and then has `properties`. */
+  action: z.enum(['CREATE', 'UPDATE', 'REPLACE', 'DELETE', 'IMPORT', 'MOVE']),
   provisionedBy: layerSchema,
   note: z.string().optional(),
   /** Only a resource of a nested stack has it. */
@@ -38,9 +39,17 @@ const changeSchema = z.object({
   losesData: z.literal(true).optional(),
   /** A replacement that deletes the old resource before it creates the new one. */
   deletesFirst: z.literal(true).optional(),
+  /** The id of the resource that is imported. */
+  physicalId: z.string().optional(),
+  /** Where the record was, as `StackName:LogicalId`. A resource that is moved and then replaced has it too. */
+  movedFrom: z.string().optional(),
 });
 /** What a run would do to one resource. */
 export type Change = z.output<typeof changeSchema>;
+
+/** Whether the change updates its resource in place, alone or after an import or a move. */
+export const updatesInPlace = ({ action, properties }: Change): boolean =>
+  action === 'UPDATE' || ((action === 'IMPORT' || action === 'MOVE') && properties !== undefined);
 
 const refusalSchema = failureSchema.extend({ stackName: z.string().optional(), logicalId: z.string().optional() });
 /** A reason why a run may not start, with the resource that it is about, if there is one. */

@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit/array';
 import type { Json } from '../core/json';
-import type { Change, PropertyChange, Refusal } from '../protocol/change-set';
+import { type Change, type PropertyChange, type Refusal, updatesInPlace } from '../protocol/change-set';
 import type { Alert } from './alerts';
 import { nameOf, titleOf } from './names';
 import { prose, visible } from './text';
@@ -8,6 +8,8 @@ import { compactJson, type Line, valueLines } from './values';
 
 export const MARKS: Record<Change['action'], string> = {
   CREATE: '[+]',
+  IMPORT: '[<-]',
+  MOVE: '[->]',
   UPDATE: '[~]',
   REPLACE: '[-/+]',
   DELETE: '[-]',
@@ -53,9 +55,10 @@ export function reviewProperty({ path, before, after, unknown, forcesReplacement
   return { text: `${visible(path)}:`, warning, lines };
 }
 
-function alertsOf({ action, losesData, deletesFirst, note = '', properties = [] }: Change): Alert[] {
+function alertsOf(change: Change): Alert[] {
+  const { action, losesData, deletesFirst, note = '', properties = [] } = change;
   const causes = properties.filter(({ forcesReplacement }) => forcesReplacement);
-  const isInDoubt = action === 'UPDATE' || (causes.length > 0 && causes.every(({ unknown }) => unknown));
+  const isInDoubt = updatesInPlace(change) || (causes.length > 0 && causes.every(({ unknown }) => unknown));
   const is = isInDoubt ? 'may be' : 'is';
   const emptying = EMPTYING.exec(note)?.[0];
   const loss = action === 'DELETE' ? 'is deleted with its data.' : `${is} replaced, and its data is not copied.`;
@@ -82,6 +85,13 @@ function renameHint(change: Change, all: readonly Change[], rootName: string): s
 
 export const describeRefusal = ({ code, message }: Refusal): string => prose(`${code}: ${message}`);
 
+/** Where an imported or moved resource comes from. Within its own stack, the logical id says it. */
+function originOf({ physicalId, movedFrom, stackName }: Change, rootName: string): string | undefined {
+  if (movedFrom === undefined) return physicalId && `imported from ${physicalId}`;
+  const ownStack = `${stackName ?? rootName}:`;
+  return `moved from ${movedFrom.startsWith(ownStack) ? movedFrom.slice(ownStack.length) : movedFrom}`;
+}
+
 /** `all` are the changes of the root stack, and `refusals` are those about this resource. */
 export function reviewChange(
   change: Change,
@@ -92,7 +102,7 @@ export function reviewChange(
   return {
     action: change.action,
     title: titleOf(change, rootName),
-    note: prose(notes?.join('; ') ?? '') || undefined,
+    note: prose(compact([originOf(change, rootName), ...(notes ?? [])]).join('; ')) || undefined,
     alerts: [
       ...alertsOf(change),
       ...refusals.map((refusal): Alert => ({ label: 'REFUSED', text: `is refused with ${describeRefusal(refusal)}` })),

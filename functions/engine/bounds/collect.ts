@@ -15,6 +15,9 @@ function knownId(end: Run, address: ResourceAddress): string | undefined {
 /** What approving a change set allows. It takes the simulation that the change set was made from. */
 export function boundsOf({ end }: { end: Run }): Bounds {
   const bounds = new Map<string, ResourceBounds>();
+  for (const { movedFrom, physicalId, ...address } of end.spec.stateEdits ?? []) {
+    bounds.set(fullAddress(address), movedFrom ? { movedFrom: fullAddress(movedFrom) } : { imports: physicalId });
+  }
   for (const intent of end.intents ?? []) {
     const address = fullAddress(intent);
     const found = bounds.get(address) ?? {};

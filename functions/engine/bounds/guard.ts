@@ -8,6 +8,7 @@ import type { Diagnostic } from '../model/diagnostics';
 import type { ChangeIntent, DeleteIntent } from '../model/intent';
 import type { Run } from '../model/run';
 import { fullAddress, shortAddress } from '../state/addresses';
+import { movedFromNote } from '../state/edits';
 import { isGone } from '../state/existence';
 import { operationOn } from '../state/journal';
 import { isNewResource } from '../state/unstable';
@@ -74,6 +75,19 @@ export function checkChange(run: Run, subject: ResourceChange, decision: Decisio
   run.intents?.push(intent);
   const approved = run.spec.approved?.bounds;
   return approved ? [beyondAction(run, approved, intent), beyondValues(run, approved, intent)] : [];
+}
+
+/** Refuses each import or move that the run's plan does not have. */
+export function checkStateEdits(run: Run): Diagnostic[] {
+  const approved = run.spec.approved?.bounds;
+  if (!approved) return [];
+  return (run.spec.stateEdits ?? []).flatMap((edit): Diagnostic[] => {
+    const { imports, movedFrom } = own(approved, fullAddress(edit)) ?? {};
+    if (edit.movedFrom ? movedFrom === fullAddress(edit.movedFrom) : imports === edit.physicalId) return [];
+    const what = movedFromNote(edit) ?? `imported from ${edit.physicalId}`;
+    const message = `${shortAddress(run, edit)} would be ${what}, which the plan does not show. Make a new plan.`;
+    return [{ code: 'PLAN_EXCEEDED', message, address: edit }];
+  });
 }
 
 function mayDelete(run: Run, approved: Bounds, intent: DeleteIntent): boolean {

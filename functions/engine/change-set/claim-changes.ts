@@ -1,6 +1,6 @@
 import { own, stringsOf } from '../../core/json';
 import { serviceOf } from '../../core/resource-types';
-import type { Change } from '../../protocol/change-set';
+import { type Change, updatesInPlace } from '../../protocol/change-set';
 import { claimId, parentKey } from '../../resource-types/claims/claim';
 import { recordsOf } from '../../store/state';
 import { isSetting, nameClaimOf, settingsOf } from '../claims/claims';
@@ -47,8 +47,9 @@ function takenBack(run: Run, added: readonly HeldClaim[]): HeldClaim[] {
 }
 
 /** Cloud Control and CloudFormation may refuse an update only once they are asked, and the resource is then replaced. */
-function mayReplace({ action, provisionedBy }: Change, { spec }: Run): boolean {
-  return action === 'REPLACE' || (action === 'UPDATE' && provisionedBy !== 'sdk' && spec.options.replace);
+function mayReplace(change: Change, { spec }: Run): boolean {
+  const { action, provisionedBy } = change;
+  return action === 'REPLACE' || (updatesInPlace(change) && provisionedBy !== 'sdk' && spec.options.replace);
 }
 
 /** A queue may have the name of someone else's role. */

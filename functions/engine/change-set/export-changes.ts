@@ -1,5 +1,6 @@
 import { own } from '../../core/json';
 import { NESTED_STACK } from '../../core/resource-types';
+import { updatesInPlace } from '../../protocol/change-set';
 import type { ResourceAddress } from '../../protocol/operation';
 import { exportsOf } from '../../store/cdkd/exports';
 import { referencesOf, waitsOf } from '../../template/expression';
@@ -47,7 +48,7 @@ function followsFrom(run: Run, sources: readonly ResourceAddress[], stackName: s
 export function exportsAtRisk(run: Run, possible: Simulation): Map<string, string[]> {
   const atRisk = exportsLost(run, possible);
   const updated = possible.changes
-    .filter(({ action, provisionedBy }) => action === 'UPDATE' && provisionedBy !== 'sdk')
+    .filter((change) => updatesInPlace(change) && change.provisionedBy !== 'sdk')
     .map(({ stackName = run.spec.stackName, logicalId }) => ({ stackName, logicalId }));
   for (const [stackName, { outputs }] of updated.length > 0 ? Object.entries(run.spec.stacks) : []) {
     const held = exportsOf(own(run.state.stacks, stackName));

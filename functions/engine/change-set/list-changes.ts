@@ -4,13 +4,16 @@ import type { JsonObject } from '../../core/json';
 import type { Change } from '../../protocol/change-set';
 import type { ResourceRecord } from '../../store/state';
 import { layerOf } from '../../store/state';
+import { joinNotes } from '../diff/notes';
 import { propertyChanges } from '../diff/property-changes';
 import type { Run } from '../model/run';
 import { plannedResource } from '../model/run';
 import type { StepChange } from '../model/step';
-import { addressableIn } from '../state/addresses';
+import { addressableIn, fullAddress } from '../state/addresses';
 import { addressKey } from '../state/working-state';
 import { withDataLoss } from './data-loss';
+
+type Line = Omit<StepChange, 'callsAws'>;
 
 function policiesOf(holder: Pick<ResourceRecord, 'deletionPolicy' | 'updateReplacePolicy'>): JsonObject {
   const { deletionPolicy, updateReplacePolicy } = holder;
@@ -21,7 +24,7 @@ function policiesOf(holder: Pick<ResourceRecord, 'deletionPolicy' | 'updateRepla
 }
 
 /** An edit of a policy calls nothing, but it decides whether a later run deletes the resource. */
-function addPolicyEdits(lines: Omit<StepChange, 'callsAws'>[], run: Run): void {
+function addPolicyEdits(lines: Line[], run: Run): void {
   const listed = new Map(lines.filter(({ action }) => action !== 'DELETE').map((line) => [addressKey(line), line]));
   for (const [stackName, { resources }] of Object.entries(run.state.stacks)) {
     for (const [logicalId, record] of Object.entries(resources)) {
@@ -43,6 +46,23 @@ function addPolicyEdits(lines: Omit<StepChange, 'callsAws'>[], run: Run): void {
   }
 }
 
+/** An import or a move takes over the line of its resource's update. A graver change keeps its own action. */
+function addStateEdits(lines: Line[], run: Run): void {
+  const listed = new Map(lines.toReversed().map((line) => [addressKey(line), line]));
+  for (const line of lines) if (line.action !== 'DELETE') listed.set(addressKey(line), line);
+  for (const edit of run.spec.stateEdits ?? []) {
+    const { stackName, logicalId, resourceType, action, provisionedBy = 'sdk' } = edit;
+    const origin = edit.movedFrom ? { movedFrom: fullAddress(edit.movedFrom) } : { physicalId: edit.physicalId };
+    const line = listed.get(addressKey(edit));
+    const isLeftover = line?.action === 'DELETE' && plannedResource(run, edit) !== undefined;
+    if (!line || isLeftover) {
+      lines.push({ stackName, logicalId, resourceType, action, provisionedBy, note: edit.note, ...origin });
+    } else {
+      Object.assign(line, origin, { note: joinNotes(edit.note, line.note) }, line.action === 'UPDATE' && { action });
+    }
+  }
+}
+
 /** Turns what the steps of a simulation noted into one change for each resource. */
 export function listChanges(start: Run, end: Run): Change[] {
   const noted = withDataLoss(end.changes, start, end);
@@ -59,6 +79,7 @@ export function listChanges(start: Run, end: Run): Change[] {
     .sort((a, b) => Number(b.callsAws) - Number(a.callsAws))
     .map((change) => omit(change, ['ofReplaced', 'callsAws', 'deletes']));
   addPolicyEdits(lines, start);
+  addStateEdits(lines, start);
   return lines.map(({ stackName, ...change }) => ({
     ...change,
     constructPath: addressableIn(start, { stackName, logicalId: change.logicalId }).constructPath,

@@ -6,6 +6,7 @@ import type { Change, Refusal } from '../../protocol/change-set';
 import type { Identity, Operation } from '../../protocol/operation';
 import { attributesKeptBy } from '../../resource-types/stable-attributes';
 import type { ResourceRecord } from '../../store/state';
+import { checkStateEdits } from '../bounds/guard';
 import { checkDeclaredOnce } from '../claims/conflicts';
 import type { Assumption, Diagnostic } from '../model/diagnostics';
 import type { Run } from '../model/run';
@@ -103,7 +104,7 @@ function certainAmong(found: Record<Assumption, Diagnostic[]>): Diagnostic[] {
 
 /** Works out what a run that has not started would change, and every reason why it may not. */
 export function simulateBoth(run: Run): Simulations {
-  const found: Record<Assumption, Diagnostic[]> = { unchanged: checkDeclaredOnce(run), changed: [] };
+  const found: Record<Assumption, Diagnostic[]> = { unchanged: checkDeclaredOnce(run), changed: checkStateEdits(run) };
   const [certain, possible] = [simulate(run, 'unchanged', found.unchanged), simulate(run, 'changed', found.changed)];
   const diagnostics = certainAmong(found);
   const refusals = uniqBy(diagnostics, ({ key, message, address }) => key ?? `${address?.stackName} ${message}`).map(

@@ -3,10 +3,11 @@ import type { Json } from '../../core/json';
 import type { Bounds } from '../../protocol/bounds';
 import type { Risks } from '../../protocol/change-set';
 import type { Command, RunOptions } from '../../protocol/input';
+import type { ResourceAddress } from '../../protocol/operation';
 import type { TypeFacts } from '../../resource-types/schema/facts';
 import type { AssetSet } from '../../store/asset-marks';
 import type { StackRef } from '../../store/keys';
-import type { ParameterValues, StackState } from '../../store/state';
+import type { ParameterValues, ResourceRecord, StackState } from '../../store/state';
 import type { CompiledOutput, CompiledResource } from '../../template/model';
 
 export interface PlannedResource extends CompiledResource {
@@ -28,6 +29,14 @@ export interface PlannedStack extends Reads {
   numbers?: string[];
 }
 
+/** A record that planning put at this address, before any step. */
+export interface StateEdit extends ResourceAddress {
+  action: 'IMPORT' | 'MOVE';
+  movedFrom?: ResourceAddress;
+  /** For the change set and the events. */
+  note?: string;
+}
+
 /** All that is fixed when a run starts. Nested stacks are listed beside the root, as `parent~LogicalId`. */
 export interface RunSpec {
   runId: string;
@@ -46,6 +55,8 @@ export interface RunSpec {
   parameters?: ParameterValues;
   /** The stacks that had state when the run began. */
   before: Record<string, Reads & { etag: string; hadExports: boolean }>;
+  /** How the state of round 0 differs from the stored one. The records are as they were then. */
+  stateEdits?: (StateEdit & Pick<ResourceRecord, 'resourceType' | 'physicalId' | 'provisionedBy'>)[];
   /** The root stack, and every nested one that the template or the state has. */
   locked: string[];
   /** The imports that no stack of this run has recorded yet, with the values that were planned on. */

@@ -5,12 +5,13 @@ import { rollbackGraph } from '../graph/rollback';
 import type { StepGraph } from '../graph/step-graph';
 import type { Schedule } from '../model/checkpoint';
 import type { Run } from '../model/run';
+import { reportStateEdits } from '../state/edits';
 import { reportBlockedDeletes } from '../state/failures';
 import { emitEvent } from '../state/history';
 import { hasLeftNothing, releaseImports } from '../state/imports';
 import { closeSegment, setSegments } from '../state/journal';
 import { finishEvent } from '../state/result';
-import { isEmptied, removeState, stateOf } from '../state/working-state';
+import { isEmptied, recordOf, removeState, stateOf } from '../state/working-state';
 import { setStackFields } from '../steps/commit';
 import { abandonNested, reportBlockedNested } from '../steps/nested';
 import { addRewrites } from '../steps/rewrite';
@@ -32,10 +33,12 @@ function close(run: Run): void {
   const leftNothing = hasLeftNothing(run);
   for (const stackName of Object.keys(state.stacks)) {
     const { imports, outputReads } = own(spec.before, stackName) ?? {};
+    // Records that came from elsewhere go on using what they import.
+    const hasArrivals = spec.stateEdits?.some((edit) => edit.stackName === stackName && recordOf(run, edit));
     setStackFields(run, stackName, {
       withdrawingExports: undefined,
       claimedExports: undefined,
-      ...(leftNothing && { imports, outputReads }),
+      ...(leftNothing && !hasArrivals && { imports, outputReads }),
     });
     const isNewNested = stackName !== spec.stackName && !own(spec.before, stackName);
     if (leftNothing && isNewNested && isEmptied(stateOf(run, stackName))) removeState(run, stackName);
@@ -71,6 +74,7 @@ function beginDestroy(run: Run): void {
 }
 
 function afterPreparing(run: Run): void {
+  reportStateEdits(run);
   if (run.schedule.halt) close(run);
   else if (run.spec.command === 'deploy') beginApply(run);
   else if (run.spec.command === 'destroy') beginDestroy(run);
