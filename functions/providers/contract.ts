@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import type { Environment } from '../core/environment';
 import type { Json, JsonObject } from '../core/json';
 import type { ClaimContext, Existing, Identity, RecentChanges } from '../protocol/operation';
@@ -105,6 +106,9 @@ export type Attributes = Record<string, Json | undefined>;
 /** A property that is `undefined` is not set. Parts of AWS's replies may be used as they are, where their shape fits. */
 export type LiveProperties = Record<string, unknown>;
 
+/** A read gives this, at any depth, for a value that is write-only for this resource alone. The declared one then stands. */
+export const UNCOMPARED = '\u0000not compared';
+
 // biome-ignore lint/suspicious/noConfusingVoidType: most updates leave the identity as it is
 type Updated = Partial<Identity> | void;
 
@@ -142,6 +146,8 @@ export type UpdateUnderPolicy = (change: PolicyUpdate, context: ProviderContext)
 
 export interface SdkProvider extends Operations, Omit<ProviderInfo, keyof Operations> {
   readonly type: string;
+  /** The schema of the properties that it handles. */
+  readonly schema: z.ZodType;
   /** Lists every property path that the provider handles, dotted and without list indexes. */
   handled(): string[];
 }

@@ -4,7 +4,7 @@ import { mustRewrite } from './claims';
 import { create } from './create';
 import { retryOrGiveUp } from './failure';
 import { identifierOf } from './identify';
-import { exists, isGone, saysNotFound } from './missing';
+import { exists, isGone, read, saysNotFound } from './missing';
 import { attributesOf, liveModel, typeOf } from './model';
 import { tryDelete } from './request';
 import { changeOf, overwrite, patch } from './update';
@@ -44,6 +44,7 @@ export const cloudControl: Operations = {
   update,
   delete: remove,
   exists,
+  read,
   async readAttributes({ physicalId }, context) {
     const [type, model] = await Promise.all([typeOf(context), liveModel(context, physicalId)]);
     return attributesOf(type, physicalId, model);

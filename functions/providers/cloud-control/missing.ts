@@ -1,4 +1,5 @@
 import { messageOf, nameOf } from '../../core/errors';
+import type { JsonObject } from '../../core/json';
 import { type Existing, type ProviderContext, Unaddressable } from '../contract';
 import { liveModel } from './model';
 import { isResourceMissing } from './request';
@@ -23,22 +24,40 @@ function isMissingInWords(error: unknown, type: string, identifier: string): boo
   return GENERAL_ERROR.test(nameOf(error)) && saysNotFound(message) && namesResource && !namesDependency;
 }
 
+async function modelUnlessGone(context: ProviderContext, identifier: string): Promise<JsonObject | undefined> {
+  try {
+    return await liveModel(context, identifier);
+  } catch (error) {
+    if (isResourceMissing(error) || isMissingInWords(error, context.resourceType, identifier)) return undefined;
+    throw error;
+  }
+}
+
 /** Whether a read shows that there is no such resource. */
 export async function isGone(context: ProviderContext, identifier: string): Promise<boolean> {
   try {
-    await liveModel(context, identifier);
-    return false;
+    return (await modelUnlessGone(context, identifier)) === undefined;
   } catch (error) {
-    if (isResourceMissing(error) || isMissingInWords(error, context.resourceType, identifier)) return true;
     // The type has no read handler.
     if (nameOf(error) === 'UnsupportedActionException') return false;
     throw error;
   }
 }
 
-export async function exists({ physicalId, guessedId }: Existing, context: ProviderContext): Promise<boolean> {
-  if (!(await isGone(context, physicalId))) return true;
-  if (!guessedId) return false;
+export async function exists(existing: Existing, context: ProviderContext): Promise<boolean> {
+  if (!(await isGone(context, existing.physicalId))) return true;
+  refuseGuess(existing);
+  return false;
+}
+
+export async function read(existing: Existing, context: ProviderContext): Promise<JsonObject | undefined> {
+  const model = await modelUnlessGone(context, existing.physicalId);
+  if (!model) refuseGuess(existing);
+  return model;
+}
+
+function refuseGuess({ physicalId, guessedId }: Existing): void {
+  if (!guessedId) return;
   throw new Unaddressable(
     `Cloud Control finds nothing under ${physicalId}, but cdkd's record does not confirm that this is the identifier, ` +
       'so the resource may still exist. Delete it with cdkd, or delete it by hand and pass retain to drop the record.',

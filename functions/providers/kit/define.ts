@@ -55,6 +55,7 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
 
   return {
     ...definition,
+    schema,
     handled: () => handledPaths(schema),
     unhandled: (properties) => unhandledPaths(schema, properties),
     problems: (properties) =>
@@ -66,6 +67,7 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
     delete: async (existing, context) => operations.delete(recorded(existing), context),
     exists: exists && (async (existing, context) => exists(recorded(existing), context)),
     readAttributes: readAttributes && (async (existing, context) => readAttributes(recorded(existing), context)),
-    read: read && (async (existing, context) => read(recorded(existing), context)),
+    read:
+      read && (async (existing, context) => read({ ...recorded(existing), declared: existing.properties }, context)),
   };
 }

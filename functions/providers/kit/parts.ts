@@ -1,4 +1,5 @@
 import { unlessMissing } from '../../core/aws-errors';
+import type { JsonObject } from '../../core/json';
 import type { ClientClass } from '../../core/target';
 import type { Attributes, Existing, Identity, LiveProperties, Operations, ProviderContext } from '../contract';
 import { returned } from './identity';
@@ -20,6 +21,9 @@ type Part<P, Client extends Sender, Result> = (
   resource: Existing<Partial<P>>,
   context: ClientContext<Client>,
 ) => Result;
+
+/** `declared` is the properties as the template spells them, before the schema converts them. */
+export type ReadResource<P> = Existing<Partial<P>> & { declared: JsonObject };
 
 /**
  * What a provider declares so that its operations follow. An `exists` or `readAttributes` that it writes itself comes first.
@@ -45,11 +49,11 @@ export type Parts<P, Client extends Sender, Reply, Live extends Reply> = {
   /** The live properties, given what `describe` found. With `describe`, it gives `read`. */
   toProperties?(
     live: Live,
-    resource: Existing<Partial<P>>,
+    resource: ReadResource<P>,
     context: ClientContext<Client>,
   ): LiveProperties | Promise<LiveProperties>;
   /** For a provider whose `describe` does not fit. Unlike there, a not-found error is not taken to mean that it is gone. */
-  read?: Part<P, Client, Promise<LiveProperties | undefined>>;
+  read?(resource: ReadResource<P>, context: ClientContext<Client>): Promise<LiveProperties | undefined>;
 } & (
   | { delete: Part<P, Client, Promise<void>> }
   | {
@@ -65,7 +69,9 @@ const tagsIn = (properties: object): Tags | undefined => (properties as { Tags?:
 /** Builds the operations of the provider contract from a provider's parts. */
 export function operationsFrom<P extends object, Client extends Sender, Reply, Live extends Reply>(
   parts: Parts<P, Client, Reply, Live>,
-): Operations<P, Partial<P>> {
+): Omit<Operations<P, Partial<P>>, 'read'> & {
+  read?(resource: ReadResource<P>, context: ProviderContext): Promise<LiveProperties | undefined>;
+} {
   type Resource = Existing<Partial<P>>;
   type Context = ClientContext<Client>;
   const { client, describe, isDeleting, attributes, identify, tags, toProperties } = parts;
@@ -102,7 +108,7 @@ export function operationsFrom<P extends object, Client extends Sender, Reply, L
     return identify?.(live, context).attributes ?? {};
   }
 
-  async function findProperties(resource: Resource, context: Context): Promise<LiveProperties | undefined> {
+  async function findProperties(resource: ReadResource<P>, context: Context): Promise<LiveProperties | undefined> {
     const live = await find(resource, context);
     return live === undefined || isDeleting?.(live) ? undefined : toProperties?.(live, resource, context);
   }

@@ -5,7 +5,7 @@ import { isObject, type Json, own } from '../../core/json';
 
 type Schema = z.core.$ZodType;
 
-function unwrap(schema: Schema): Schema {
+export function unwrap(schema: Schema): Schema {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return unwrap(schema.unwrap());
   if (schema instanceof z.ZodPipe) return unwrap(schema.in instanceof z.ZodTransform ? schema.out : schema.in);
   return schema;

@@ -3,6 +3,7 @@ import {
   DeleteQueueCommand,
   GetQueueAttributesCommand,
   GetQueueUrlCommand,
+  ListQueueTagsCommand,
   SetQueueAttributesCommand,
   SQSClient,
   TagQueueCommand,
@@ -89,6 +90,11 @@ export const queue = defineProvider({
   describe: ({ physicalId: QueueUrl }, { send }) =>
     send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['QueueArn'] })),
   attributes: ({ physicalId }, { environment }) => identify(environment, physicalId).attributes,
+  async toProperties(_, { physicalId: QueueUrl, properties }, { send, environment }) {
+    const { Attributes } = await send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] }));
+    const tagged = properties.Tags && (await send(new ListQueueTagsCommand({ QueueUrl })));
+    return { ...Attributes, QueueName: identify(environment, QueueUrl).attributes.QueueName, Tags: tagged?.Tags };
+  },
   tags: ({ physicalId: QueueUrl }, { send }) => ({
     set: (tags) => send(new TagQueueCommand({ QueueUrl, Tags: tagsToMap(tags) })),
     remove: (TagKeys) => send(new UntagQueueCommand({ QueueUrl, TagKeys })),

@@ -35,6 +35,8 @@ export interface Scenario {
   updated?: Stage;
   /** Follows `updated`, with the optional properties removed. `live` shows their defaults. */
   reduced?: Stage;
+  /** What the drift check changes `updated` to by hand, when AWS cannot go back to `created`. */
+  drifted?: JsonObject;
   /** More whole property sets, so that every handled path is set somewhere. They never reach moto. */
   variants?: JsonObject[];
   /** The keys of the claims that the stack holds during an update, for a provider that refuses all other settings. */
@@ -66,6 +68,10 @@ export interface Case {
   inert?: Record<string, string>;
   /** Top-level properties whose update rightly sends nothing, each with the reason. */
   silentOnUpdate?: Record<string, string>;
+  /** Paths that AWS returns and moto does not return as they were set, each with the reason. Dotted, without indexes. */
+  unreadOnMoto?: Record<string, string>;
+  /** Why no read can tell the `updated` stage from the `created` one. */
+  noVisibleDrift?: string;
   arrange(world: World): Scenario | Promise<Scenario>;
 }
 

@@ -43,3 +43,5 @@ export function countCreates(): { wire: Wire; effective: string[] } {
   };
   return { wire, effective };
 }
+
+export const deny: Wire = () => Promise.reject(awsError('AccessDeniedException', 'Denied', 403));

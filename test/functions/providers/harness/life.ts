@@ -3,8 +3,9 @@ import { differences } from '../../../../functions/resource-types/compare';
 import { type Account, asOnMoto } from './account';
 import { CASE_NAME, type Case, type Stage } from './case';
 import { handledBy, Recording } from './claims';
-import { awsError, isRead, succeeded, type Wire } from './drive';
-import { throttleEachCall } from './faults';
+import { DriftChecks } from './drift';
+import { isRead, succeeded } from './drive';
+import { deny, throttleEachCall } from './faults';
 import { specOf } from './spec';
 import { surfaceOf } from './surface';
 import { Trial } from './trial';
@@ -43,8 +44,6 @@ async function expectSecondCreateKeepsFirst(item: Case, account: Account, overwr
   await account.eventually(async () => expect(await trial.observe(first)).toBeDefined());
 }
 
-const deny: Wire = () => Promise.reject(awsError('AccessDeniedException', 'Denied', 403));
-
 /**
  * The checks that follow one resource from its create to its delete. They run on moto and on AWS. None of them loses a
  * reply, so the account hears of everything that they create.
@@ -54,6 +53,7 @@ export function lifeOf(item: Case, account: Account) {
   const { provider, changeable, removable } = surfaceOf(item);
   const spec = specOf(item.type);
   const isFixed = changeable.length === 0 && 'no property changes in place';
+  const driftChecks = new DriftChecks(item, account);
   const checks: Check[] = [];
   const checkUnless = (skip: Check['skip'], name: string, run: Check['run']) => checks.push({ name, skip, run });
   const check = (name: string, run: Check['run']) => checkUnless(false, name, run);
@@ -67,8 +67,9 @@ export function lifeOf(item: Case, account: Account) {
     const [exists, denied] = await Promise.all(
       [[], [deny]].map((wires) => trial.exists(identity, trial.scenario.created.properties, wires)),
     );
+    const drift = await driftChecks.afterCreate(trial, identity);
     const again = outcome.foundBy === 'name' ? await trial.create() : undefined;
-    return { trial, outcome, identity, read, exists, denied, again, stage: trial.scenario.created };
+    return { trial, outcome, identity, read, exists, denied, drift, again, stage: trial.scenario.created };
   });
 
   const movedTo = (name: 'updated' | 'reduced', previous) =>
@@ -86,10 +87,14 @@ export function lifeOf(item: Case, account: Account) {
         await trial.update(old, from.properties, stage.properties);
         await trial.expectLive(identity, stage);
       }
-      return { trial, identity, stage };
+      return { trial, identity, stage, drift: await driftChecks.afterUpdate(trial, identity, stage) };
     });
   const updated = movedTo('updated', created);
-  const reduced = movedTo('reduced', updated);
+  const reverted = lazily(async () => {
+    const { trial, identity, stage } = await updated();
+    return { trial, stage, ...(await driftChecks.revert(trial, identity)) };
+  });
+  const reduced = movedTo('reduced', reverted);
 
   const deleted = lazily(async () => {
     const { trial, identity, stage } = await reduced();
@@ -147,6 +152,21 @@ export function lifeOf(item: Case, account: Account) {
       expect(succeeded(afterwards)).toBe(item.keptOnDelete !== undefined);
       expect(afterwards.calls.filter((call) => !isRead(call))).toEqual([]);
     });
+  });
+
+  const cannotRead = !provider.read && 'the provider reads through Cloud Control';
+  checkUnless(cannotRead, 'shows no drift after a create or an update', async () => {
+    for (const step of [created, updated, reduced]) (await step()).drift?.();
+  });
+
+  const cannotDrift = cannotRead || isFixed || item.noVisibleDrift;
+  checkUnless(cannotDrift, 'finds the drift of a change behind its back, and reverts it', async () => {
+    (await reverted()).drift();
+  });
+
+  checkUnless(cannotRead || item.keptOnDelete, 'shows a delete as drift', async () => {
+    const { trial, identity, stage } = await deleted();
+    await driftChecks.expectDeleted(trial, identity, stage);
   });
 
   check('deletes the resource, and succeeds when it is gone already', async () => {

@@ -2,6 +2,7 @@ import { unlessMissing } from '../../../../functions/core/aws-errors';
 import type { JsonObject } from '../../../../functions/core/json';
 import { sdkProviderFor } from '../../../../functions/providers/aws';
 import type { Identity, SdkProvider } from '../../../../functions/providers/contract';
+import { type Drift, detectDrift } from '../../../../functions/providers/drift';
 import { type Account, onMoto } from './account';
 import type { Case, Scenario, Stage, World } from './case';
 import { canned, type Options, type Outcome, recordOf, succeeded, type Wire } from './drive';
@@ -96,6 +97,12 @@ export class Trial {
   exists(identity: Identity, properties: JsonObject, wires: Wire[] = []): Promise<Outcome<boolean | undefined>> {
     const existing = recordOf(identity, properties);
     return this.account.drive(async (context) => this.provider.exists?.(existing, context), this.options(wires));
+  }
+
+  /** Compares the resource with these properties, as a check for drift does. */
+  drift(identity: Identity, properties: JsonObject, wires: Wire[] = []): Promise<Outcome<Drift>> {
+    const existing = recordOf(identity, properties);
+    return this.account.drive((context) => detectDrift({ layer: 'sdk', existing }, context), this.options(wires));
   }
 
   observe(identity: Identity): Promise<object | undefined> {
