@@ -84,7 +84,7 @@ export function layoutOfSchema(schema: ResourceSchema): Layout {
     return {
       form,
       // The registry's default is an ordered list, but many handlers whose schema is silent do not keep the order.
-      ordered: shape.some(({ insertionOrder }) => insertionOrder === true),
+      ordered: shape.some((node) => 'insertionOrder' in node && node.insertionOrder === true),
       item: () => at(itemShape(schema, shape), [...path, '*']),
       field: (key) => at(fieldShape(schema, shape, key), [...path, key]),
     };
