@@ -15,6 +15,24 @@ export function parseEnvironmentUri(uri: string): Pick<Environment, 'account' | 
   return account && region ? { account, region } : undefined;
 }
 
+/** What tells one stack from every other. `environment` is a URI, and is absent for the home environment. */
+export interface StackLocation {
+  readonly stackName: string;
+  readonly environment?: string;
+}
+
+/** One text for a stack of any environment: `Shop` at home, and `aws://123456789012/eu-west-1/Shop` elsewhere. */
+export const qualifiedName = ({ stackName, environment }: StackLocation): string =>
+  environment === undefined ? stackName : `${environment}/${stackName}`;
+
+export function parseQualifiedName(name: string): StackLocation {
+  const [, environment, stackName = name] = /^(aws:\/\/[^/]+\/[^/]+)\/(.+)$/s.exec(name) ?? [];
+  return environment === undefined ? { stackName } : { stackName, environment };
+}
+
+export const isSameStack = (one: StackLocation, other: StackLocation): boolean =>
+  one.stackName === other.stackName && one.environment === other.environment;
+
 /** The ARN of a regional resource in this environment. */
 export function arnOf(environment: Environment, service: string, resource: string): string {
   return `arn:${environment.partition}:${service}:${environment.region}:${environment.account}:${resource}`;

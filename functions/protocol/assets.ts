@@ -34,6 +34,8 @@ export const assetBatchSchema = z.object({
   ),
   images: z.array(imageSchema),
   upload: uploadSchema.optional(),
+  /** Where a task publishes them, unless that is the home environment. */
+  environment: z.string().optional(),
 });
 
 /** The request of one `Publish` task. */

@@ -24,6 +24,8 @@ export const slotPointerSchema = z.object({ queueId: z.string(), index: z.number
 
 const jobSchema = z.object({
   stackName: z.string(),
+  /** The stack's, as a URI. It is absent for the home environment. */
+  environment: z.string().optional(),
   /** The execution that the user started. */
   executionArn: z.string(),
   /** What is asked for. A job without a request only recovers the stack's interrupted run. */
@@ -157,6 +159,7 @@ export type RunTask = z.output<typeof runTaskSchema>;
 export const leftoversSchema = z.object({
   runId: z.string(),
   stackName: z.string(),
+  environment: z.string().optional(),
   /** The entry execution that closed the run. */
   executionArn: z.string(),
   /** The rounds that recoveries committed. They stay, so that no task of a stopped execution can commit them. */

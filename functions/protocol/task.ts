@@ -34,6 +34,8 @@ export type EventOptions = z.output<typeof eventOptionsSchema>;
 const taskRequestSchema = addressSchema.extend({
   /** The stack whose history the events join. */
   rootStackName: z.string(),
+  /** Where the resource is, as a URI. Only an earlier release leaves it out, and means the home environment. */
+  environment: z.string().optional(),
   stackId: z.string(),
   operationId: z.string(),
   operation: operationSchema,

@@ -20,7 +20,7 @@ interface Announcement {
   deadline: number;
 }
 
-const folderOf = (backend: Backend): string => `${ANNOUNCEMENTS_PREFIX}${backend.region}/`;
+const folderOf = ({ state, region }: Backend): string => ANNOUNCEMENTS_PREFIX + state.keys.environmentFolder(region);
 
 export async function announce(
   backend: Backend,

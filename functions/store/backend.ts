@@ -6,7 +6,7 @@ import { CdkplaneError } from '../core/errors';
 import { type Target, targetAt } from '../core/target';
 import { Bucket } from './bucket';
 import { notListed, notTrusted } from './environments/advice';
-import { credentialsOf } from './environments/assume-role';
+import { type RoleSession, sessionOf } from './environments/assume-role';
 import { accountFolder, assetStorageNames, type TargetRole, targetRoleArn } from './environments/names';
 import { DEFAULT_STATE_PREFIX } from './keys';
 import { StateBucket } from './state-bucket';
@@ -40,10 +40,15 @@ export interface Environments {
   all(): Connection[];
   /** Without a URI it gives the home environment. One that the installation does not list is `WRONG_ENVIRONMENT`. */
   connect(uri: string | undefined): Connection;
+  /** The role that this caller assumes in an account, unless that is the home account. */
+  roleArnIn(account: string): string | undefined;
+  /** Assumes the role anew, because a session goes on working for a while after its trust is removed. */
+  assertReachable(account: string): Promise<void>;
 }
 
 /** Where the state of one environment's stacks, and all else that the control plane keeps for it, lives. */
 export interface Backend {
+  readonly account: string;
   /** The stacks' region, which is the region in its keys. */
   readonly region: string;
   /** The stacks' environment as a URI. It is absent for the home environment, as it is in every stored file. */
@@ -94,11 +99,13 @@ export function connect(
   const work = new Bucket(s3, installation.workBucket, place.account);
   const homeTarget = targetAt(place, clientConfig);
 
-  const configFor = memoize((account: string): object => {
-    if (account === place.account) return clientConfig;
-    const roleArn = targetRoleArn(prefix, role, { ...place, account });
+  const roleArnIn = (account: string): string | undefined =>
+    account === place.account ? undefined : targetRoleArn(prefix, role, { ...place, account });
+  const sessionIn = memoize((account: string): RoleSession | undefined => {
+    const roleArn = roleArnIn(account);
+    if (!roleArn) return undefined;
     const refusal = (): Promise<string> => notTrusted(homeTarget, prefix, roleArn, account);
-    return { ...clientConfig, credentials: credentialsOf(homeTarget, { roleArn, sessionName, refusal }) };
+    return sessionOf(homeTarget, { roleArn, sessionName, refusal });
   });
 
   const connectTo = memoize((uri: string): Connection => {
@@ -110,6 +117,7 @@ export function connect(
     const environment = { ...place, ...parsed };
     const folder = environment.account === place.account ? '' : accountFolder(environment.account);
     const backend: Backend = {
+      account: environment.account,
       region: environment.region,
       environment: isHome ? undefined : uri,
       homeRegion: place.region,
@@ -119,7 +127,9 @@ export function connect(
       defaultAssetStorage: isHome ? installation.defaultAssetStorage : assetStorageNames(prefix, environment),
       environments,
     };
-    return { backend, target: isHome ? homeTarget : targetAt(environment, configFor(environment.account)) };
+    const session = sessionIn(environment.account);
+    const config = session ? { ...clientConfig, credentials: session.credentials } : clientConfig;
+    return { backend, target: isHome ? homeTarget : targetAt(environment, config) };
   });
 
   const environments: Environments = {
@@ -128,6 +138,8 @@ export function connect(
     },
     all: () => [homeUri, ...listed].map((uri) => connectTo(uri)),
     connect: (uri) => connectTo(uri ?? homeUri),
+    roleArnIn,
+    assertReachable: async (account) => void (await sessionIn(account)?.renew()),
   };
   return environments.home;
 }

@@ -80,6 +80,11 @@ export class StateKeys {
     return `${this.stacks}${stackName}/state.json`;
   }
 
+  /** Inside a top folder that all environments share, this is the folder of one. */
+  environmentFolder(region: string): string {
+    return `${this.accountFolder}${region}/`;
+  }
+
   exportsIndex(region: string): string {
     return `${this.stacks}_index/${region}/exports.json`;
   }

@@ -21,7 +21,8 @@ export type NameLock = z.infer<typeof nameLockSchema>;
 /** Takes the lock on a name or setting, given by its `claimId`. If another run holds it, returns that run's lock. */
 export async function takeNameLock(backend: Backend, id: string, lock: NameLock): Promise<NameLock | undefined> {
   const { region } = backend;
-  const key = `${WORK_FOLDERS.names}${region}/${createHash('sha256').update(id).digest('hex')}.json`;
+  const digest = createHash('sha256').update(id).digest('hex');
+  const key = `${WORK_FOLDERS.names}${backend.state.keys.environmentFolder(region)}${digest}.json`;
   const text = formatDocument(lock);
   let result = await backend.work.putIf(key, text, 'absent');
   while ('found' in result) {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { collect } from '../core/collect';
 import { tryParseJson } from '../core/json';
 import { commandSchema } from '../protocol/input';
+import type { Backend } from './backend';
 import type { Listed } from './bucket';
 import { parseDocument, readDocument } from './document';
 import { OPEN_RUNS_PREFIX, type StackRef } from './keys';
@@ -12,6 +13,8 @@ const openRunSchema = z.object({
   runId: z.string(),
   stackName: z.string(),
   region: z.string(),
+  /** Absent for the home environment. */
+  environment: z.string().optional(),
   command: commandSchema,
   startedAt: z.number(),
   /** The entry execution, or the one that recovers it. While it runs, the run is alive. */
@@ -60,6 +63,12 @@ async function readAll(bucket: StateBucket, listing: AsyncIterable<Listed>): Pro
 /** The open runs of the stacks under this control plane's own state prefix. */
 export function listOpenRuns(bucket: StateBucket, region: string): Promise<OpenRun[]> {
   return readAll(bucket, bucket.list(bucket.keys.openRuns(region), { shallow: true }));
+}
+
+/** The same, in every environment of the installation. */
+export async function listAllOpenRuns({ environments }: Backend): Promise<OpenRun[]> {
+  const lists = environments.all().map(({ backend }) => listOpenRuns(backend.state, backend.region));
+  return (await Promise.all(lists)).flat();
 }
 
 /** The open runs under every state prefix, in one region or in all. gc collects for the whole bucket. */

@@ -26,7 +26,7 @@ const pinSchema = z.object({
 /** A pin protects assets from gc while they are in use, and for the grace period after that. */
 export type Pin = z.infer<typeof pinSchema>;
 
-export const pinsFolder = (backend: Backend): string => `${PINS_PREFIX}${backend.region}/`;
+export const pinsFolder = ({ state, region }: Backend): string => PINS_PREFIX + state.keys.environmentFolder(region);
 const pinKey = (backend: Backend, id: string): string => `${pinsFolder(backend)}${id}.json`;
 
 export function parsePin(text: string, key: string, code?: ErrorCode): Pin {

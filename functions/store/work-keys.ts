@@ -20,7 +20,8 @@ export const workKeys = {
   /** An execution's name is unique only within its state machine, so the key has both. */
   refusedDryRun: (executionArn: string): string =>
     `${WORK_FOLDERS.outcomes}refused-${executionArn.split(':').slice(-2).join('/')}.json`,
-  request: (id: string, stackName: string): string => `${WORK_FOLDERS.requests}${id}/${stackName}.json`,
+  /** `name` is the stack's qualified name. */
+  request: (id: string, name: string): string => `${WORK_FOLDERS.requests}${id}/${name.replace('aws://', '')}.json`,
   /** No stack has a name like this. */
   stackQueue: (id: string): string => `${WORK_FOLDERS.requests}${id}/_queue.json`,
   /** A template that is too large to send to CloudFormation in a call. */

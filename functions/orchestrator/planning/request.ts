@@ -1,9 +1,11 @@
+import { uniq } from 'es-toolkit/array';
 import * as z from 'zod';
 import { assetBatchSchema, assetNamesSchema } from '../../protocol/assets';
 import { boundsSchema } from '../../protocol/bounds';
 import { commandSchema, runOptionsSchema } from '../../protocol/input';
 import { defineMessage } from '../../protocol/message';
 import { outsideTemplatesSchema, templateSchema } from '../../protocol/templates';
+import { type Connection, inEnvironment } from '../../store/backend';
 import { approvedBasisSchema } from './lookups/basis';
 
 const texts = z.record(z.string(), z.string());
@@ -14,7 +16,7 @@ export const deploySourceSchema = z.object({
   /** NoEcho values are encrypted before a request is stored. */
   parameters: texts,
   tags: texts.optional(),
-  /** Only an assembly has settings and assets. */
+  /** Only an assembly has settings and assets. A dependency in another environment is named with its URI. */
   settings: z.object({ terminationProtection: z.boolean(), stackDependencies: z.array(z.string()) }).optional(),
   assets: assetBatchSchema.optional(),
   /** A release has these instead of `assets`. They cannot be published again. */
@@ -34,6 +36,8 @@ export type Approved = z.output<typeof approvedSchema>;
 export const requestSchema = z.object({
   command: commandSchema,
   stackName: z.string(),
+  /** The stack's, as a URI. It is absent for the home environment. */
+  environment: z.string().optional(),
   options: runOptionsSchema,
   /** The asset storage that the region's marker names. It is absent until a run has written the marker. */
   markedStorage: z.object({ bucket: z.string(), repository: z.string() }).optional(),
@@ -50,3 +54,14 @@ export const requestSchema = z.object({
 export type StackRequest = z.output<typeof requestSchema>;
 
 export const requestFormat = defineMessage(requestSchema);
+
+/** Each environment's requests, with the context that is connected to it. */
+export function byEnvironment<Context extends Connection>(
+  context: Context,
+  requests: readonly StackRequest[],
+): { context: Context; requests: StackRequest[] }[] {
+  return uniq(requests.map(({ environment }) => environment)).map((uri) => ({
+    context: inEnvironment(context, uri),
+    requests: requests.filter(({ environment }) => environment === uri),
+  }));
+}

@@ -35,16 +35,24 @@ async function assume(home: Target, { roleArn, sessionName, refusal }: Assumptio
   };
 }
 
-/** The credentials that all clients of one account share. They are renewed when needed, and a failure is not kept. */
-export function credentialsOf(home: Target, assumption: Assumption): () => Promise<AwsCredentialIdentity> {
-  let session: AwsCredentialIdentity | undefined;
+export interface RoleSession {
+  /** All clients of one account share these. They are renewed when needed, and a failure is not kept. */
+  credentials(): Promise<AwsCredentialIdentity>;
+  /** Calls that overlap share one answer from STS. */
+  renew(): Promise<AwsCredentialIdentity>;
+}
+
+export function sessionOf(home: Target, assumption: Assumption): RoleSession {
+  let current: AwsCredentialIdentity | undefined;
   let renewal: Promise<AwsCredentialIdentity> | undefined;
-  return async () => {
-    if (session && Number(session.expiration) - Date.now() > RENEW_BEFORE_MS) return session;
+  const renew = async (): Promise<AwsCredentialIdentity> => {
     renewal ??= assume(home, assumption).finally(() => {
       renewal = undefined;
     });
-    session = await renewal;
-    return session;
+    current = await renewal;
+    return current;
   };
+  const credentials = async (): Promise<AwsCredentialIdentity> =>
+    current && Number(current.expiration) - Date.now() > RENEW_BEFORE_MS ? current : renew();
+  return { credentials, renew };
 }

@@ -1,5 +1,6 @@
 import { collect } from '../../core/collect';
 import type { Bucket } from '../bucket';
+import { ACCOUNTS_FOLDER } from '../environments/names';
 import { OPEN_RUNS_PREFIX, STATE_SUFFIX, type StackRef } from '../keys';
 import type { StateBucket } from '../state-bucket';
 import { RESERVED_FOLDERS } from './parse';
@@ -18,12 +19,12 @@ function parseStateKey(key: string): { prefix: string; stackName: string; region
   return stackName && folders.length > 0 ? { prefix: folders.join('/'), stackName, region } : undefined;
 }
 
-/** By prefix, the names of the stacks that have state in a region. This lists the whole bucket. */
+/** By prefix, the names of the home account's stacks that have state in a region. This lists the whole bucket. */
 export async function listStatePrefixes(bucket: Bucket, region: string): Promise<Map<string, string[]>> {
   const prefixes = new Map<string, string[]>();
   for await (const { key } of bucket.list('')) {
     const found = parseStateKey(key);
-    if (!found || (found.region ?? region) !== region) continue;
+    if (!found || key.startsWith(ACCOUNTS_FOLDER) || (found.region ?? region) !== region) continue;
     prefixes.set(found.prefix, [...(prefixes.get(found.prefix) ?? []), found.stackName]);
   }
   return prefixes;
@@ -31,13 +32,14 @@ export async function listStatePrefixes(bucket: Bucket, region: string): Promise
 
 /** The folders on the path to the bucket's own prefix, and those that branch off it. */
 async function foldersAround(bucket: StateBucket): Promise<string[]> {
-  const path = bucket.keys.prefix.split('/');
+  const { prefix, accountFolder } = bucket.keys;
+  const path = prefix.slice(accountFolder.length).split('/');
   const levels = path.map(async (own, depth) => {
-    const parent = [...path.slice(0, depth), ''].join('/');
+    const parent = accountFolder + [...path.slice(0, depth), ''].join('/');
     const names = await collect(bucket.folders(parent));
     return names.filter((name) => name !== own).map((name) => parent + name);
   });
-  const parents = path.slice(1).map((_, depth) => path.slice(0, depth + 1).join('/'));
+  const parents = path.slice(1).map((_, depth) => accountFolder + path.slice(0, depth + 1).join('/'));
   const beside = (await Promise.all(levels)).flat().filter((folder) => !RESERVED_FOLDERS.includes(folder));
   return [...parents, ...beside];
 }
