@@ -28,6 +28,8 @@ interface CloudControlOptions {
 export interface CloudControl {
   /** Answers one of Cloud Control's operations, or CloudFormation's `DescribeType`. */
   answer(operation: string, body: string): Promise<Reply>;
+  /** CloudFormation runs the same handlers, without Cloud Control's requests. */
+  handlers(): { registry: Registry; resources: Resources };
   /** Forgets the databases that were deleted through RDS, so that `resources` no longer lists them. */
   forgetDeletedDatabases(): Promise<void>;
   /** Forgets every resource and request. moto is left as it is. */
@@ -56,6 +58,7 @@ export function createCloudControl(options: CloudControlOptions): CloudControl {
         (error: unknown) => xmlError(asApiError(error)),
       );
     },
+    handlers: () => ({ registry, resources: api.resources }),
     forgetDeletedDatabases: () => api.resources.refresh(snapshotsOnDelete),
     reset() {
       api = freshApi();
