@@ -54,6 +54,7 @@ export function runSettings(): RunSettings {
     taskMs: Number(setting('CDKPLANE_SLICE_SECONDS')) * 1_000,
     historyBudget: Number(setting('CDKPLANE_HISTORY_BUDGET')),
     approvalRules: rules ? parseRules(rules, 'CDKPLANE_APPROVAL_RULES') : [],
+    readFunction: process.env.CDKPLANE_READ_FUNCTION,
   };
 }
 

@@ -8,4 +8,6 @@ export interface RunSettings {
   /** How many history events one `run` execution may use before it hands over to the next. */
   historyBudget: number;
   approvalRules?: readonly ApprovalRule[];
+  /** The name of the function that reads live resources. It is unknown for a moment of an upgrade. */
+  readFunction?: string;
 }
