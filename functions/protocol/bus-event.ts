@@ -19,6 +19,8 @@ export type RunStatus = 'SUCCEEDED' | 'UNCHANGED' | 'FAILED' | 'CANCELLED' | 'RE
 
 export interface RunFinished extends Detail, RunOrigin {
   stackName: string;
+  /** Absent for the home environment. */
+  environment?: string;
   runId: string;
   command: Command;
   /** As the history has it. */
@@ -32,6 +34,7 @@ export interface RunFinished extends Detail, RunOrigin {
 
 interface StackSummary {
   stackName: string;
+  environment?: string;
   /** How many resources would change. */
   changes: number;
   broadensPermissions: boolean;
