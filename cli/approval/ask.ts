@@ -1,3 +1,5 @@
+import { groupBy } from 'es-toolkit/array';
+import { parseQualifiedName, qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError, type Failure } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import type { Plan } from '../../functions/protocol/plan';
@@ -47,14 +49,21 @@ function describeDeploy({ stacks }: Plan, { ownReasons }: Questions): string[] {
 function describeDestroy({ stacks }: Plan): string[] {
   const losses = renderDataLoss(stacks);
   return [
-    ...stacks.map(({ stackName, changes, note }) => clean(`${stackName}: ${note ?? `${changes.length} to delete`}`)),
+    ...stacks.map((stack) => clean(`${qualifiedName(stack)}: ${stack.note ?? `${stack.changes.length} to delete`}`)),
     ...(losses.length > 0 ? losses : ['No resource that is known to hold data will be deleted.']),
   ];
 }
 
 export function questionAbout({ target }: Session, command: Plan['command'], stackNames: readonly string[]): string {
   const { account, region } = target.environment;
-  return clean(`${command === 'deploy' ? 'Deploy' : 'Destroy'} ${stackNames.join(', ')} in ${account}/${region}?`);
+  const byEnvironment = groupBy(
+    stackNames.map(parseQualifiedName),
+    ({ environment }) => environment?.replace('aws://', '') ?? `${account}/${region}`,
+  );
+  const lists = Object.entries(byEnvironment).map(
+    ([environment, stacks]) => `${stacks.map(({ stackName }) => stackName).join(', ')} in ${environment}`,
+  );
+  return clean(`${command === 'deploy' ? 'Deploy' : 'Destroy'} ${lists.join('; ')}?`);
 }
 
 /** Shows the plan that an execution stopped for, and returns it if the user approves. With nobody to ask, it throws. */
@@ -77,6 +86,6 @@ export async function askToApprove(
 
   progress(['', ...(plan.command === 'deploy' ? describeDeploy(plan, questions) : describeDestroy(plan))].join('\n'));
   printWarnings(plan.stacks);
-  const stackNames = plan.stacks.map(({ stackName }) => stackName);
+  const stackNames = plan.stacks.map(qualifiedName);
   return (await confirm(questionAbout(session, plan.command, stackNames))) ? plan : undefined;
 }

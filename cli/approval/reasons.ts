@@ -1,11 +1,11 @@
+import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { clean } from '../../functions/events/render';
 import type { ParameterReset } from '../../functions/protocol/change-set';
 import type { ApprovalLevel } from '../../functions/protocol/input';
 import { progress } from '../shared/output';
 
 /** A stack of a plan, of a dry run or of a run that has ended. */
-interface RiskyStack {
-  stackName: string;
+interface RiskyStack extends StackLocation {
   broadensPermissions?: boolean;
   losesData?: string[];
   parameterResets?: ParameterReset[];
@@ -19,7 +19,8 @@ interface Reason {
 
 /** Why someone should look at these changes, each with the level that stops for it. */
 export function reasonsIn(stacks: readonly RiskyStack[]): Reason[] {
-  return stacks.flatMap(({ stackName, broadensPermissions, losesData = [], parameterResets = [] }) => {
+  return stacks.flatMap(({ broadensPermissions, losesData = [], parameterResets = [], ...stack }) => {
+    const stackName = qualifiedName(stack);
     const reason = (level: ApprovalLevel, text: string): Reason => ({ level, text: clean(`${stackName}: ${text}`) });
     return [
       ...(broadensPermissions ? [reason('broadening', 'this deploy broadens permissions')] : []),

@@ -51,7 +51,11 @@ export type Change = z.output<typeof changeSchema>;
 export const updatesInPlace = ({ action, properties }: Change): boolean =>
   action === 'UPDATE' || ((action === 'IMPORT' || action === 'MOVE') && properties !== undefined);
 
-const refusalSchema = failureSchema.extend({ stackName: z.string().optional(), logicalId: z.string().optional() });
+const refusalSchema = failureSchema.extend({
+  stackName: z.string().optional(),
+  environment: z.string().optional(),
+  logicalId: z.string().optional(),
+});
 /** A reason why a run may not start, with the resource that it is about, if there is one. */
 export type Refusal = z.output<typeof refusalSchema>;
 
@@ -72,6 +76,8 @@ export const changeSetSchema = z.object({
   ...risksSchema.shape,
   securityChanges: z.array(securityChangeSchema).optional(),
   stackName: z.string(),
+  /** The stack's, as a URI. It is absent for the home environment. */
+  environment: z.string().optional(),
   command: commandSchema,
   /** It holds for the request with this SHA-256 digest, as long as the states and the lookups stay the same. */
   requestDigest: z.string(),

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../core/environment';
 import type { Change, Refusal } from '../protocol/change-set';
 import type { DryRunOutput } from '../protocol/output';
 import { type Alert, gravestFirst } from './alerts';
@@ -96,7 +97,7 @@ function reviewStack(stack: ReviewedStack, options: ReviewOptions): StackReview 
   const placed = new Map(refusals.map((refusal) => [refusal, changes.find((change) => isAbout(refusal, change))]));
   const refusalsOf = (change?: Change): Refusal[] => refusals.filter((refusal) => placed.get(refusal) === change);
   return {
-    stackName: visible(stackName),
+    stackName: visible(qualifiedName(stack)),
     headline: headlineOf([stack], options),
     alerts: [
       ...refusalsOf(undefined).map((refusal): Alert => ({ label: 'REFUSED', text: describeRefusal(refusal) })),

@@ -80,7 +80,14 @@ const stackStateSchema = z.looseObject({
     .array(z.looseObject({ sourceStack: z.string(), sourceRegion: z.string(), exportName: z.string() }))
     .optional(),
   outputReads: z
-    .array(z.looseObject({ sourceStack: z.string(), sourceRegion: z.string(), outputName: z.string() }))
+    .array(
+      z.looseObject({
+        sourceStack: z.string(),
+        sourceRegion: z.string(),
+        sourceAccount: z.string().optional(),
+        outputName: z.string(),
+      }),
+    )
     .optional(),
   parentStack: z.string().optional(),
   parentLogicalId: z.string().optional(),

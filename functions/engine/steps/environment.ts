@@ -23,7 +23,7 @@ export function checkEnvironment(
   return {
     code: 'WRONG_ENVIRONMENT',
     message:
-      `${logicalId} is recorded as ${foreign}, but this control plane manages ${account} in ${region}. ` +
+      `${logicalId} is recorded as ${foreign}, but its stack is in ${account} in ${region}. ` +
       'Run it where the resource is.',
   };
 }

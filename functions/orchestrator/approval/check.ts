@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { boundsOf } from '../../engine';
 import type { PlannedRun } from '../planning/plan-run';
@@ -9,12 +10,11 @@ import { requestApproval } from './request-approval';
 
 /** For several stacks, before the first changes. It throws APPROVAL_REQUIRED, with one plan for them all. */
 export async function checkStacks(context: PlanningContext, planned: Planned): Promise<void> {
-  const changeSets = new Map(planned.plans.map(({ changeSet }) => [changeSet.stackName, changeSet]));
-  const reasons = planned.waves
-    .flat()
-    .flatMap((request) =>
-      reasonsFor(request.stackName, requirementsOf(context.settings, request), changeSets.get(request.stackName)),
-    );
+  const changeSets = new Map(planned.plans.map(({ changeSet }) => [qualifiedName(changeSet), changeSet]));
+  const reasons = planned.waves.flat().flatMap((request) => {
+    const name = qualifiedName(request);
+    return reasonsFor(name, requirementsOf(context.settings, request), changeSets.get(name));
+  });
   if (reasons.length > 0) throw await requestApproval(context, planned, reasons);
 }
 
@@ -25,7 +25,7 @@ export async function checkStacks(context: PlanningContext, planned: Planned): P
 export async function checkRun(context: PlanningContext, request: StackRequest, planned: PlannedRun): Promise<void> {
   const requirements = requirementsOf(context.settings, request);
   if (requirements.length === 0) return;
-  const reasons = reasonsFor(request.stackName, requirements, planned.changeSet);
+  const reasons = reasonsFor(qualifiedName(request), requirements, planned.changeSet);
   if (reasons.length === 0) {
     planned.run.spec.approved = { bounds: boundsOf(planned.possible) };
     return;

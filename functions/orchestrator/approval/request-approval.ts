@@ -30,7 +30,7 @@ export async function requestApproval(
   const more = reasons.length - MOST_REASONS;
   const shown = [...reasons.slice(0, MOST_REASONS), ...(more > 0 ? [`The plan shows ${more} more.`] : [])];
   const plan = await storePlan(context, planned, shown);
-  await sendApprovalRequired(backend.region, executionArn, plan);
+  await sendApprovalRequired(backend.homeRegion, executionArn, plan);
   const soFar =
     finished.length > 0 ? `Only these stacks have finished: ${finished.join(', ')}.` : 'Nothing was changed.';
   const lines = [

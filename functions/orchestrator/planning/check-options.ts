@@ -31,8 +31,8 @@ function writtenIn(stackName: string, { body }: Template, nested: DeploySource['
   });
 }
 
-async function recordedIn(backend: Backend, { stackName: root }: StackRequest): Promise<Candidate[]> {
-  const tree = new StackTree(backend, root);
+async function recordedIn({ environments }: Backend, request: StackRequest): Promise<Candidate[]> {
+  const tree = new StackTree(environments.connect(request.environment).backend, request.stackName);
   await tree.load();
   return [...tree.stored].flatMap(([stackName, { state }]) =>
     recordsOf(state).map(({ logicalId, record: { resourceType: type, constructPath } }) => ({

@@ -77,6 +77,7 @@ function changeSetOf(
   const outputsIn = (moment: Run): JsonObject => stateOf(moment, stackName)?.outputs ?? {};
   return {
     stackName,
+    environment: request.environment,
     command,
     requestDigest: createHash('sha256').update(requestFormat.format(request)).digest('hex'),
     stateETags: mapValues(before, ({ etag }) => etag),
