@@ -4,6 +4,7 @@ import {
   DeleteApiCommand,
   DeleteCorsConfigurationCommand,
   GetApiCommand,
+  type GetApiResponse,
   GetApisCommand,
   type IpAddressType,
   type ProtocolType,
@@ -13,10 +14,12 @@ import {
 import { unlessMissing } from '../../../core/aws-errors';
 import { arnOf } from '../../../core/environment';
 import { same } from '../../../core/json';
-import type { Identity, ProviderContext } from '../../contract';
+import type { Existing, Identity, LiveProperties, ProviderContext } from '../../contract';
 import { orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { eachAsDeclared, inShapeOf, sameOnce } from '../../kit/from-api';
 import { returned } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { choice, cors, flag, text, textMap } from '../../kit/values';
 import { findInPages } from '../api-gateway/pages';
 import { tagsAt } from './common';
@@ -59,6 +62,26 @@ function settingsOf(before: Properties, after: Properties): Omit<UpdateApiReques
   };
 }
 
+/** API Gateway may add or drop the braces around a variable. */
+const isSameExpression = sameOnce((expression) => expression.replace(/[{}]/g, ''));
+
+function toProperties(live: GetApiResponse, { properties: declared }: Existing<Properties>): LiveProperties {
+  const headers = (name: 'AllowHeaders' | 'ExposeHeaders'): string[] | undefined =>
+    eachAsDeclared(declared.CorsConfiguration?.[name], live.CorsConfiguration?.[name], sameIgnoringCase);
+  const expression = (name: 'ApiKeySelectionExpression' | 'RouteSelectionExpression'): string | undefined =>
+    asDeclared(declared[name], live[name], isSameExpression);
+  return {
+    ...inShapeOf(properties, live),
+    ApiKeySelectionExpression: expression('ApiKeySelectionExpression'),
+    CorsConfiguration: live.CorsConfiguration && {
+      ...live.CorsConfiguration,
+      AllowHeaders: headers('AllowHeaders'),
+      ExposeHeaders: headers('ExposeHeaders'),
+    },
+    RouteSelectionExpression: expression('RouteSelectionExpression'),
+  };
+}
+
 export const api = defineProvider({
   type: 'AWS::ApiGatewayV2::Api',
   client: ApiGatewayV2Client,
@@ -66,6 +89,8 @@ export const api = defineProvider({
   describe: ({ physicalId: ApiId }, { send }) => send(new GetApiCommand({ ApiId })),
   identify,
   tags: ({ physicalId }, context) => tagsAt(`/apis/${physicalId}`, context),
+  writeOnly: ['DisableSchemaValidation'],
+  toProperties,
 
   create({ Name, ProtocolType, Tags, ...settings }, context) {
     const { Key, Value } = context.tag;

@@ -41,6 +41,7 @@ export const authorizer = defineProvider({
   describe: ({ physicalId: AuthorizerId, properties }, { send }) =>
     send(new GetAuthorizerCommand({ ApiId: needed(properties.ApiId, 'ApiId'), AuthorizerId })),
   attributes: ({ physicalId }) => ({ AuthorizerId: physicalId }),
+  toProperties: (live, { properties: { ApiId } }) => ({ ...live, ApiId }),
 
   create({ IdentitySource, ...declared }, context) {
     const { ApiId, Name } = declared;

@@ -45,6 +45,7 @@ export const integration = defineProvider({
   describe: ({ physicalId: IntegrationId, properties }, { send }) =>
     send(new GetIntegrationCommand({ ApiId: needed(properties.ApiId, 'ApiId'), IntegrationId })),
   attributes: ({ physicalId }) => ({ IntegrationId: physicalId }),
+  toProperties: (live, { properties: { ApiId } }) => ({ ...live, ApiId }),
 
   /**
    * An integration has no name, token or tags, and an API often has several that are alike and made together.

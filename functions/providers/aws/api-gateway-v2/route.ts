@@ -36,6 +36,7 @@ export const route = defineProvider({
   describe: ({ physicalId: RouteId, properties }, { send }) =>
     send(new GetRouteCommand({ ApiId: needed(properties.ApiId, 'ApiId'), RouteId })),
   attributes: ({ physicalId }) => ({ RouteId: physicalId }),
+  toProperties: (live, { properties: { ApiId } }) => ({ ...live, ApiId }),
 
   create(properties, context) {
     const { ApiId, RouteKey } = properties;

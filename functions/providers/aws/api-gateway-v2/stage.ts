@@ -14,8 +14,11 @@ import { unlessMissing } from '../../../core/aws-errors';
 import { same } from '../../../core/json';
 import { orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { comparedIf } from '../../kit/from-api';
 import { needed } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { choice, decimal, flag, integer, text, textMap } from '../../kit/values';
+import { isSameLogDestination } from '../api-gateway/arn';
 import { blankingRemoved, partOfApi, tagsAt } from './common';
 
 const settings = {
@@ -73,6 +76,19 @@ export const stage = defineProvider({
   describe: ({ physicalId: StageName, properties }, { send }) =>
     send(new GetStageCommand({ ApiId: needed(properties.ApiId, 'ApiId'), StageName })),
   tags: ({ physicalId, properties }, context) => tagsAt(`/apis/${properties.ApiId}/stages/${physicalId}`, context),
+  toProperties: (live, { properties: { AccessLogSettings, ApiId } }) => ({
+    ...live,
+    AccessLogSettings: live.AccessLogSettings && {
+      ...live.AccessLogSettings,
+      DestinationArn: asDeclared(
+        AccessLogSettings?.DestinationArn,
+        live.AccessLogSettings.DestinationArn,
+        isSameLogDestination,
+      ),
+    },
+    ApiId,
+    DeploymentId: comparedIf(!live.AutoDeploy, live.DeploymentId),
+  }),
 
   create: (properties, context) =>
     context.createNamed(properties.StageName, () => context.send(new CreateStageCommand(properties))),

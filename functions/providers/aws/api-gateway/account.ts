@@ -4,6 +4,7 @@ import { LOGGING_ROLE_KEY } from '../../../resource-types/claims/api-gateway';
 import type { ProviderContext } from '../../contract';
 import { displaceForeign } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
+import { comparedIf } from '../../kit/from-api';
 import { text } from '../../kit/values';
 import { replace } from './common';
 
@@ -14,12 +15,12 @@ async function setRole(context: ProviderContext, arn: string): Promise<void> {
   await context.client(APIGatewayClient).send(new UpdateAccountCommand({ patchOperations }));
 }
 
-function displaceRole(context: ProviderContext): Promise<void> {
-  return displaceForeign(context, LOGGING_ROLE_KEY, async () => {
-    const { cloudwatchRoleArn } = await context.client(APIGatewayClient).send(new GetAccountCommand({}));
-    return cloudwatchRoleArn || undefined;
-  });
+async function liveRole(context: ProviderContext): Promise<string | undefined> {
+  return (await context.client(APIGatewayClient).send(new GetAccountCommand({}))).cloudwatchRoleArn || undefined;
 }
+
+const displaceRole = (context: ProviderContext): Promise<void> =>
+  displaceForeign(context, LOGGING_ROLE_KEY, () => liveRole(context));
 
 /** In a rollback, this gives the role that the region had before the deploy. */
 const displacedRole = (context: ProviderContext): string | undefined =>
@@ -60,4 +61,10 @@ export const account = defineProvider({
   exists: async () => true,
 
   readAttributes: async () => ({ Id }),
+
+  /** Of several resources that set the role, such as one for each API, the last one wins. */
+  async read(_existing, context) {
+    const role = await liveRole(context);
+    return { CloudWatchRoleArn: comparedIf(!role || !context.ownedByOthers.includes(LOGGING_ROLE_KEY), role) };
+  },
 });

@@ -12,6 +12,7 @@ import {
 import type { Identity } from '../../contract';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { identifiedBy, needed } from '../../kit/identity';
 import { choice, integer, text, texts } from '../../kit/values';
 import { PAGE_SIZE, partOfApi, patchList, replaceChanged } from './common';
@@ -58,6 +59,11 @@ export const authorizer = defineProvider({
   describe: ({ physicalId: authorizerId, properties: { RestApiId } }, { send }) =>
     send(new GetAuthorizerCommand({ restApiId: needed(RestApiId, 'RestApiId'), authorizerId })),
   attributes: ({ physicalId }) => ({ AuthorizerId: physicalId }),
+  toProperties: (live, { properties: { RestApiId } }) => ({
+    AuthorizerResultTtlInSeconds: DEFAULT_CACHE_SECONDS,
+    ...inShapeOf(properties, live),
+    RestApiId,
+  }),
 
   create(declared, context) {
     const { Name: name, RestApiId: restApiId } = declared;

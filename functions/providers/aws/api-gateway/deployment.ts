@@ -73,6 +73,9 @@ export const deployment = defineProvider({
   fromCloudControlId: ({ physicalId }) => physicalId.replace(/\|.*/, ''),
   describe: ({ physicalId: deploymentId, properties }, { send }) =>
     send(new GetDeploymentCommand({ restApiId: needed(properties.RestApiId, 'RestApiId'), deploymentId })),
+  // A stage rightly moves on to later deployments.
+  writeOnly: ['StageName'],
+  toProperties: ({ description }, { properties: { RestApiId } }) => ({ Description: description, RestApiId }),
 
   async create({ Description: description, RestApiId: restApiId, StageName: stageName }, context) {
     const client = context.client(APIGatewayClient);

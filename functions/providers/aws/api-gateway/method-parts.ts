@@ -5,18 +5,24 @@ import {
   DeleteIntegrationCommand,
   DeleteIntegrationResponseCommand,
   DeleteMethodResponseCommand,
+  type Integration,
   type IntegrationType,
+  type Method,
   PutIntegrationCommand,
   type PutIntegrationRequest,
   PutIntegrationResponseCommand,
   PutMethodResponseCommand,
   type ResponseTransferMode,
 } from '@aws-sdk/client-api-gateway';
+import { pickBy } from 'es-toolkit/object';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
+import type { LiveProperties } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed, difference } from '../../kit/changes';
 import type { PropertiesOf } from '../../kit/define';
+import { comparedIf, inShapeOf } from '../../kit/from-api';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { ignoreError } from '../../kit/refusals';
 import { callEach, syncSettings } from '../../kit/settings';
 import { choice, flag, integer, text, textMap, texts } from '../../kit/values';
@@ -94,6 +100,30 @@ function integrationRequest(address: MethodAddress, wanted: z.output<typeof inte
     uri: wanted.Uri,
   };
 }
+
+/** API Gateway returns an empty template as null, which the SDK may drop. */
+const filled = (live: Record<string, string> = {}): object => pickBy(live, Boolean);
+
+function liveIntegration(live: Integration, declared: Parts['Integration']): LiveProperties {
+  const callsBackend = live.type !== 'MOCK';
+  return {
+    ...inShapeOf(integration.shape, live),
+    IntegrationHttpMethod: comparedIf(callsBackend, live.httpMethod),
+    IntegrationResponses: Object.values(live.integrationResponses ?? {}).map((response) => ({
+      ...inShapeOf(integrationResponse.shape, response),
+      ResponseTemplates: filled(response.responseTemplates),
+    })),
+    PassthroughBehavior: asDeclared(declared?.PassthroughBehavior, live.passthroughBehavior, sameIgnoringCase),
+    RequestTemplates: filled(live.requestTemplates),
+    Type: asDeclared(declared?.Type, live.type, sameIgnoringCase),
+    Uri: comparedIf(callsBackend, live.uri),
+  };
+}
+
+export const liveParts = ({ methodIntegration, methodResponses = {} }: Method, declared: Parts): LiveProperties => ({
+  Integration: methodIntegration && liveIntegration(methodIntegration, declared.Integration),
+  MethodResponses: Object.values(methodResponses).map((response) => inShapeOf(methodResponse.shape, response)),
+});
 
 /** A method response cannot be overwritten, so one that changes is deleted and put again. */
 const syncMethodResponses: Sync<Parts, MethodAddress> = async (context, address, before, after) => {

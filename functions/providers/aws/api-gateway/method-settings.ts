@@ -1,6 +1,9 @@
-import type { PatchOperation } from '@aws-sdk/client-api-gateway';
+import type { PatchOperation, Stage } from '@aws-sdk/client-api-gateway';
 import * as z from 'zod';
 import { same } from '../../../core/json';
+import type { LiveProperties } from '../../contract';
+import { lacking } from '../../kit/claims';
+import { inShapeOf } from '../../kit/from-api';
 import { decimal, flag, integer, text } from '../../kit/values';
 import { replace } from './common';
 
@@ -54,4 +57,28 @@ export function patchMethods(before: MethodSetting[] = [], after: MethodSetting[
       return value === undefined ? [] : [replace(`${pathOf(setting)}/${field}`, value)];
     }),
   );
+}
+
+/** A stage reports a path with or without its escapes, as it was given. */
+const plainPath = (path: string): string => path.replaceAll('~1', '/').replace(/^\/+/, '');
+
+/** The live settings, under the paths as the template spells them. */
+export function liveMethodSettings(
+  live: Stage['methodSettings'] = {},
+  declared: MethodSetting[] = [],
+): LiveProperties[] {
+  const found = Object.entries(live).flatMap(([key, values]) => {
+    const alike = declared.filter((setting) => plainPath(pathOf(setting)) === plainPath(key));
+    const cut = key.lastIndexOf('/');
+    const places =
+      alike.length > 0 ? alike : [{ ResourcePath: `/${key.slice(0, cut)}`, HttpMethod: key.slice(cut + 1) }];
+    return places.map(({ ResourcePath, HttpMethod }) => ({
+      ...inShapeOf(methodSetting.shape, values),
+      ResourcePath,
+      HttpMethod,
+    }));
+  });
+  // An entry that sets nothing is never sent, so the stage rightly lacks it.
+  const unsent = declared.filter((setting) => FIELDS.every(([name]) => setting[name] === undefined));
+  return [...found, ...lacking<MethodSetting>(unsent, found, pathOf)];
 }

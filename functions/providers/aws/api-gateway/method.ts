@@ -11,10 +11,12 @@ import { own } from '../../../core/json';
 import type { ProviderContext } from '../../contract';
 import { changed, difference } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { idParts } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { flag, text, textMap, texts } from '../../kit/values';
 import { entryPath, patchList, removeEntries, replaceChanged, type Scalar } from './common';
-import { flagMap, type MethodAddress, partProperties, syncParts } from './method-parts';
+import { flagMap, liveParts, type MethodAddress, partProperties, syncParts } from './method-parts';
 
 const settings = {
   ApiKeyRequired: flag.optional(),
@@ -79,6 +81,17 @@ export const method = defineProvider({
   client: APIGatewayClient,
   properties: { ...settings, ...partProperties, HttpMethod: text, ResourceId: text, RestApiId: text },
   describe: ({ physicalId }, { send }) => send(new GetMethodCommand(addressOf(physicalId))),
+  toProperties(live, { physicalId, properties: declared }) {
+    const { restApiId, resourceId } = addressOf(physicalId);
+    return {
+      ...inShapeOf(settings, live),
+      ...liveParts(live, declared),
+      AuthorizationType: asDeclared(declared.AuthorizationType, live.authorizationType, sameIgnoringCase),
+      HttpMethod: asDeclared(declared.HttpMethod, live.httpMethod, sameIgnoringCase),
+      ResourceId: resourceId,
+      RestApiId: restApiId,
+    };
+  },
 
   async create(properties, context) {
     const physicalId = [properties.RestApiId, properties.ResourceId, properties.HttpMethod].join('|');

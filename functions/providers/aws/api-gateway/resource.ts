@@ -21,6 +21,11 @@ export const resource = defineProvider({
   ...partOfApi,
   describe: ({ physicalId: resourceId, properties }, { send }) =>
     send(new GetResourceCommand({ restApiId: needed(properties.RestApiId, 'RestApiId'), resourceId })),
+  toProperties: ({ parentId, pathPart }, { properties: { RestApiId } }) => ({
+    ParentId: parentId,
+    PathPart: pathPart,
+    RestApiId,
+  }),
 
   create({ ParentId: parentId, PathPart: pathPart, RestApiId: restApiId }, context) {
     const client = context.client(APIGatewayClient);

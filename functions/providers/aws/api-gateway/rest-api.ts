@@ -14,10 +14,12 @@ import {
 import * as z from 'zod';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { eachAsDeclared, inShapeOf, sameOnce } from '../../kit/from-api';
 import { type FullIdentity, named, returned } from '../../kit/identity';
-import { tagsToMap } from '../../kit/tags';
+import { tagsFromMap, tagsToMap } from '../../kit/tags';
 import { choice, document, flag, integer, tagList, text, texts } from '../../kit/values';
 import { entryPath, missingFrom, PAGE_SIZE, patchList, replace, replaceChanged, staleIn, tagsAt } from './common';
+import { livePolicy } from './live-policy';
 
 const settings = {
   ApiKeySourceType: choice<ApiKeySourceType>().optional(),
@@ -42,8 +44,8 @@ function identify({ id, rootResourceId }: RestApi): FullIdentity {
 const policyOf = ({ Policy }: Settings): string | undefined => Policy && JSON.stringify(Policy);
 
 /** Templates may spell a media type's slash as `~1`. */
-const mediaTypesOf = ({ BinaryMediaTypes }: Settings): string[] | undefined =>
-  BinaryMediaTypes?.map((type) => type.replaceAll('~1', '/'));
+const unescaped = (type: string): string => type.replaceAll('~1', '/');
+const mediaTypesOf = ({ BinaryMediaTypes }: Settings): string[] | undefined => BinaryMediaTypes?.map(unescaped);
 
 /** API Gateway refuses an empty description of an API. */
 function patchDescription(before = '', after = ''): PatchOperation[] {
@@ -110,6 +112,12 @@ export const restApi = defineProvider({
   describe: ({ physicalId: restApiId }, { send }) => send(new GetRestApiCommand({ restApiId })),
   identify,
   tags: ({ physicalId }, context) => tagsAt(`/restapis/${physicalId}`, context),
+  toProperties: (live, { properties: declared }, { environment }) => ({
+    ...inShapeOf(settings, live, { renamed: { ApiKeySourceType: 'apiKeySource' } }),
+    BinaryMediaTypes: eachAsDeclared(declared.BinaryMediaTypes, live.binaryMediaTypes, sameOnce(unescaped)),
+    Policy: livePolicy(live, declared.Policy, environment),
+    Tags: tagsFromMap(live.tags),
+  }),
 
   create(properties, context) {
     const client = context.client(APIGatewayClient);

@@ -15,11 +15,14 @@ import type { ProviderContext } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { comparedIf, inShapeOf } from '../../kit/from-api';
 import { named, needed } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { ignoreError, retryOn } from '../../kit/refusals';
 import { callEach } from '../../kit/settings';
-import { someTagMap, syncTags } from '../../kit/tags';
+import { someTagMap, syncTags, tagsFromMap } from '../../kit/tags';
 import { choice, flag, tagList, text, textMap } from '../../kit/values';
+import { isSameLogDestination } from './arn';
 import {
   claimOn,
   entryPath,
@@ -30,7 +33,7 @@ import {
   type StageAddress,
   tagsAt,
 } from './common';
-import { methodSetting, methodsToClear, patchMethods } from './method-settings';
+import { liveMethodSettings, methodSetting, methodsToClear, patchMethods } from './method-settings';
 
 const settings = {
   AccessLogSetting: z.object({ DestinationArn: text, Format: text }).partial().optional(),
@@ -125,6 +128,22 @@ export const stage = defineProvider({
   ...partOfApi,
   describe: ({ physicalId: stageName, properties }, { send }) =>
     send(new GetStageCommand({ restApiId: needed(properties.RestApiId, 'RestApiId'), stageName })),
+  toProperties: (live, { properties: { AccessLogSetting, MethodSettings, RestApiId } }) => ({
+    ...inShapeOf(settings, live),
+    AccessLogSetting: live.accessLogSettings && {
+      DestinationArn: asDeclared(
+        AccessLogSetting?.DestinationArn,
+        live.accessLogSettings.destinationArn,
+        isSameLogDestination,
+      ),
+      Format: live.accessLogSettings.format,
+    },
+    CacheClusterSize: comparedIf(live.cacheClusterEnabled, live.cacheClusterSize),
+    MethodSettings: liveMethodSettings(live.methodSettings, MethodSettings),
+    RestApiId,
+    StageName: live.stageName,
+    Tags: tagsFromMap(live.tags),
+  }),
 
   async create(properties, context) {
     const { AccessLogSetting, ClientCertificateId, MethodSettings, Tags } = properties;

@@ -27,6 +27,9 @@ async function keysOf(context: ProviderContext, apiId: string): Promise<ApiKey[]
 /** A template may give a fraction of a second, which the API does not take. */
 const expiry = decimal.transform(Math.floor);
 
+/** AppSync rounds an expiry down to the hour. */
+const hourOf = (seconds: unknown): number => Math.floor(Number(seconds) / 3_600);
+
 export const apiKey = defineProvider({
   type: 'AWS::AppSync::ApiKey',
   client: AppSyncClient,
@@ -37,6 +40,11 @@ export const apiKey = defineProvider({
     const [apiId, id] = idParts(physicalId, 2);
     return (await keysOf(context, apiId)).find((live) => live.id === id);
   },
+  toProperties: ({ description, expires }, { physicalId, declared: { Expires } }) => ({
+    ApiId: idParts(physicalId, 2)[0],
+    Description: description,
+    Expires: hourOf(Expires) === hourOf(expires) ? Expires : expires,
+  }),
 
   create({ ApiId: apiId, Description: description, Expires: expires }, context) {
     return context.create({

@@ -43,6 +43,9 @@ export const graphqlSchema = defineProvider({
   usualSeconds: 3,
   ref: ({ physicalId }) => idOf(physicalId),
   describe: ({ physicalId: apiId }, { send }) => send(new GetSchemaCreationStatusCommand({ apiId })),
+  // AppSync returns a schema only as it has compiled it, without the text's order, layout and type extensions.
+  writeOnly: ['Definition', 'DefinitionS3Location'],
+  toProperties: (_status, { physicalId }) => ({ ApiId: physicalId }),
 
   async create(declared, context) {
     const identity = { physicalId: declared.ApiId, attributes: { Id: idOf(declared.ApiId) } };

@@ -16,7 +16,7 @@ import { choice, decimal, flag, integer, tagList, text, texts } from '../../kit/
 const spend = z.object({ Amount: text, Unit: text });
 
 /** Templates give seconds since 1970, or a date. */
-const date = text
+export const date = text
   .transform((value) => new Date(/^\d+(\.\d+)?$/.test(value) ? Number(value) * 1_000 : value))
   .pipe(z.date('expected a date, or seconds since 1970'));
 
@@ -36,7 +36,7 @@ const costTypes = z
   })
   .partial();
 
-const budget = z
+export const budget = z
   .object({
     AutoAdjustData: z.object({
       AutoAdjustType: choice<AutoAdjustType>(),

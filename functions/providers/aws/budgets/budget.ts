@@ -5,18 +5,25 @@ import {
   DeleteBudgetCommand,
   DeleteNotificationCommand,
   DescribeBudgetCommand,
+  ListTagsForResourceCommand,
   TagResourceCommand,
   UntagResourceCommand,
   UpdateBudgetCommand,
 } from '@aws-sdk/client-budgets';
 import { unlessMissing } from '../../../core/aws-errors';
+import type { Environment } from '../../../core/environment';
+import { fieldsOf } from '../../../resource-types/claims/reading';
 import { difference } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
-import { named } from '../../kit/identity';
+import { named, returned } from '../../kit/identity';
 import { ignoreError } from '../../kit/refusals';
 import { callEach } from '../../kit/settings';
 import { syncTags } from '../../kit/tags';
 import { properties } from './budget-properties';
+import { liveBudget, liveNotifications } from './live-budget';
+
+const budgetArn = ({ partition, account }: Environment, name: string): string =>
+  `arn:${partition}:budgets::${account}:budget/${name}`;
 
 export const budget = defineProvider({
   type: 'AWS::Budgets::Budget',
@@ -26,8 +33,18 @@ export const budget = defineProvider({
   replacedOn: ['Budget.BudgetName'],
   changesInPlace: ['NotificationsWithSubscribers'],
   describe: ({ physicalId: BudgetName }, { send, environment }) =>
-    send(new DescribeBudgetCommand({ AccountId: environment.account, BudgetName })),
+    send(new DescribeBudgetCommand({ AccountId: environment.account, BudgetName, ShowFilterExpression: true })),
   attributes: ({ physicalId }) => ({ Id: physicalId }),
+
+  async toProperties({ Budget }, { physicalId, declared }, context) {
+    const tags = new ListTagsForResourceCommand({ ResourceARN: budgetArn(context.environment, physicalId) });
+    return {
+      Budget: liveBudget(returned(Budget, 'Budget'), fieldsOf(declared.Budget)),
+      NotificationsWithSubscribers:
+        declared.NotificationsWithSubscribers && (await liveNotifications(context, physicalId)),
+      ResourceTags: declared.ResourceTags && (await context.send(tags)).ResourceTags,
+    };
+  },
 
   create({ Budget, ...rest }, context) {
     const AccountId = context.environment.account;
@@ -37,7 +54,7 @@ export const budget = defineProvider({
   },
 
   async update({ physicalId: BudgetName, properties: before }, after, context) {
-    const { account: AccountId, partition } = context.environment;
+    const AccountId = context.environment.account;
     // The budgets are compared as text because they hold dates.
     if (JSON.stringify(before.Budget) !== JSON.stringify(after.Budget)) {
       // The new budget replaces the old one whole, which resets what was removed.
@@ -53,7 +70,7 @@ export const budget = defineProvider({
       const command = new CreateNotificationCommand({ AccountId, BudgetName, ...notification });
       return ignoreError(/^DuplicateRecordException/, context.send(command));
     });
-    const ResourceARN = `arn:${partition}:budgets::${AccountId}:budget/${BudgetName}`;
+    const ResourceARN = budgetArn(context.environment, BudgetName);
     await syncTags(context, before.ResourceTags, after.ResourceTags, {
       set: (ResourceTags) => context.send(new TagResourceCommand({ ResourceARN, ResourceTags })),
       remove: (ResourceTagKeys) => context.send(new UntagResourceCommand({ ResourceARN, ResourceTagKeys })),

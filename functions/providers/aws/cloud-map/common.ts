@@ -1,6 +1,7 @@
 import {
   DuplicateRequest,
   GetOperationCommand,
+  ListTagsForResourceCommand,
   type Operation,
   ServiceDiscoveryClient,
   TagResourceCommand,
@@ -63,4 +64,8 @@ export function cloudMapTags(context: ProviderContext, ResourceARN: string): Tag
     set: (Tags) => client.send(new TagResourceCommand({ ResourceARN, Tags })),
     remove: (TagKeys) => client.send(new UntagResourceCommand({ ResourceARN, TagKeys })),
   };
+}
+
+export async function liveTags(context: ProviderContext, ResourceARN: string | undefined): Promise<unknown> {
+  return (await context.client(ServiceDiscoveryClient).send(new ListTagsForResourceCommand({ ResourceARN }))).Tags;
 }

@@ -13,10 +13,18 @@ import {
 } from '@aws-sdk/client-servicediscovery';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
-import { type Identity, type ProviderContext, ProvisioningError } from '../../contract';
+import {
+  type Existing,
+  type Identity,
+  type LiveProperties,
+  type ProviderContext,
+  ProvisioningError,
+} from '../../contract';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { type FullIdentity, returned } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { retryOn } from '../../kit/refusals';
 import { someTags, type TagCalls } from '../../kit/tags';
 import { integer, tagList, text } from '../../kit/values';
@@ -26,6 +34,7 @@ import {
   cloudMapTags,
   IN_USE,
   IN_USE_SECONDS,
+  liveTags,
   operationOf,
   runOperation,
   runUpdate,
@@ -111,11 +120,24 @@ async function create(
   return { ...created, attributes };
 }
 
+async function toProperties(
+  live: Namespace,
+  { properties: declared }: Existing<Partial<Declared>>,
+  context: ProviderContext,
+): Promise<LiveProperties> {
+  return {
+    ...inShapeOf(dnsProperties, live),
+    Name: asDeclared(declared.Name, live.Name, sameIgnoringCase),
+    Tags: declared.Tags && (await liveTags(context, live.Arn)),
+  };
+}
+
 /** The parts that the three types share. */
 const namespace = {
   client: ServiceDiscoveryClient,
   describe,
   identify,
+  toProperties,
   tags: ({ physicalId }: Resource, context: ProviderContext): TagCalls =>
     cloudMapTags(context, cloudMapArn(context, 'namespace', physicalId)),
   deleteIfExists: ({ physicalId: Id }: Resource, context: ProviderContext): Promise<void> =>
@@ -153,6 +175,8 @@ export const privateDnsNamespace = defineProvider({
   ...namespace,
   type: 'AWS::ServiceDiscovery::PrivateDnsNamespace',
   properties: { ...dnsProperties, Vpc: text },
+  // Only the hosted zone knows its VPCs, and others may add theirs.
+  writeOnly: ['Vpc'],
   usualSeconds: 45,
   create: ({ Vpc, ...declared }, context) =>
     create(context, declared, (input) =>

@@ -2,6 +2,7 @@ import {
   CreateServiceCommand,
   DeleteServiceAttributesCommand,
   DeleteServiceCommand,
+  GetServiceAttributesCommand,
   GetServiceCommand,
   type HealthCheckType,
   paginateListServices,
@@ -19,10 +20,11 @@ import type { Identity, ProviderContext } from '../../contract';
 import { changed, difference, orReset, type Sync } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
 import { type FullIdentity, named, returned } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { retryOn } from '../../kit/refusals';
 import { someTags } from '../../kit/tags';
 import { choice, integer, tagList, text, textMap } from '../../kit/values';
-import { cloudMapArn, cloudMapTags, IN_USE, IN_USE_SECONDS, runUpdate } from './common';
+import { cloudMapArn, cloudMapTags, IN_USE, IN_USE_SECONDS, liveTags, runUpdate } from './common';
 
 async function describe(context: ProviderContext, Id: string): Promise<Service | undefined> {
   return (await context.client(ServiceDiscoveryClient).send(new GetServiceCommand({ Id }))).Service;
@@ -89,6 +91,25 @@ export const service = defineProvider({
   describe: ({ physicalId }, context) => describe(context, physicalId),
   identify,
   tags: ({ physicalId }, context) => cloudMapTags(context, cloudMapArn(context, 'service', physicalId)),
+  // Cloud Map sets this to 1, whatever it is given.
+  writeOnly: ['HealthCheckCustomConfig.FailureThreshold'],
+
+  async toProperties(live, { physicalId: ServiceId, properties: declared }, context) {
+    const namespaceId = live.NamespaceId ?? live.DnsConfig?.NamespaceId;
+    const attributes =
+      declared.ServiceAttributes && (await context.send(new GetServiceAttributesCommand({ ServiceId })));
+    return {
+      ...live,
+      DnsConfig: live.DnsConfig && {
+        ...live.DnsConfig,
+        NamespaceId: asDeclared(declared.DnsConfig?.NamespaceId, namespaceId),
+      },
+      Name: asDeclared(declared.Name, live.Name, sameIgnoringCase),
+      NamespaceId: asDeclared(declared.NamespaceId, namespaceId),
+      ServiceAttributes: attributes?.ServiceAttributes?.Attributes,
+      Tags: declared.Tags && (await liveTags(context, live.Arn)),
+    };
+  },
 
   async create({ ServiceAttributes, Tags, ...declared }, context) {
     const Name = named(declared.Name, 'Name');

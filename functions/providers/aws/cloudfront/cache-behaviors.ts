@@ -8,8 +8,9 @@ import type {
   ViewerProtocolPolicy,
 } from '@aws-sdk/client-cloudfront';
 import * as z from 'zod';
+import { type LiveProperties, UNCOMPARED } from '../../contract';
 import { choice, flag, integer, text, texts } from '../../kit/values';
-import { counted } from './common';
+import { counted, fromCloudFront } from './common';
 
 const DAY_SECONDS = 86_400;
 const YEAR_SECONDS = 365 * DAY_SECONDS;
@@ -99,3 +100,14 @@ export const defaultCacheBehavior = declaredBehavior.transform(behaviorOf);
 export const cacheBehavior = declaredBehavior
   .extend({ PathPattern: text })
   .transform((declared): CacheBehavior => ({ ...behaviorOf(declared), PathPattern: declared.PathPattern }));
+
+export function liveBehavior(live: DefaultCacheBehavior & { PathPattern?: string }): LiveProperties {
+  // A cache policy takes the place of the older settings, which are then never sent.
+  const unsent = { DefaultTTL: UNCOMPARED, ForwardedValues: UNCOMPARED, MaxTTL: UNCOMPARED, MinTTL: UNCOMPARED };
+  return {
+    ...fromCloudFront(declaredBehavior.shape, live),
+    ...(live.CachePolicyId && unsent),
+    CachedMethods: live.AllowedMethods?.CachedMethods?.Items,
+    PathPattern: live.PathPattern,
+  };
+}

@@ -1,4 +1,6 @@
-import type { ProviderContext } from '../../contract';
+import type * as z from 'zod';
+import type { LiveProperties, ProviderContext } from '../../contract';
+import { inShapeOf } from '../../kit/from-api';
 import { retryOn } from '../../kit/refusals';
 
 const STALE_ETAG = /^(PreconditionFailed|InvalidIfMatchVersion)\b/;
@@ -13,3 +15,10 @@ export function retryOnStaleETag<T>(context: ProviderContext, readAndChange: Pro
 export function counted<Item>(items: Item[] = []): { Quantity: number; Items?: Item[] } {
   return { Quantity: items.length, Items: items.length > 0 ? items : undefined };
 }
+
+/** Gives a part of a distribution's configuration the shape that it has in a template. */
+export const fromCloudFront = (shape: z.ZodRawShape, live: object | undefined): LiveProperties =>
+  inShapeOf(shape, live, {
+    renamed: { IPV6Enabled: 'IsIPV6Enabled', OriginCustomHeaders: 'CustomHeaders' },
+    itemsOf: ({ Items = [] }: { Items?: unknown[] }) => Items,
+  });

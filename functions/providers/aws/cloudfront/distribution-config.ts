@@ -8,9 +8,12 @@ import type {
   ViewerCertificate,
 } from '@aws-sdk/client-cloudfront';
 import * as z from 'zod';
+import { type LiveProperties, UNCOMPARED } from '../../contract';
+import { eachAsDeclared } from '../../kit/from-api';
+import { sameIgnoringCase } from '../../kit/live';
 import { choice, flag, integer, text, texts } from '../../kit/values';
-import { cacheBehavior, defaultCacheBehavior } from './cache-behaviors';
-import { counted } from './common';
+import { cacheBehavior, defaultCacheBehavior, liveBehavior } from './cache-behaviors';
+import { counted, fromCloudFront } from './common';
 import { origin, originGroups } from './origins';
 
 // These schemas read a template's configuration and give the API's. UpdateDistribution replaces the whole of it, and
@@ -86,3 +89,22 @@ export const distributionConfig = z
       ViewerCertificate: certificateOf(declared.ViewerCertificate),
     };
   });
+
+/** `declared` has the API's shape, as the schema gives it. */
+export function liveConfig(live: DistributionConfig, declared: Config | undefined): LiveProperties {
+  const { DefaultCacheBehavior: behavior, ViewerCertificate: viewer } = live;
+  // CloudFront's own certificate has fixed TLS settings, whatever it is given.
+  const fixed = { MinimumProtocolVersion: UNCOMPARED, SslSupportMethod: UNCOMPARED };
+  const { RestrictionType, Items: Locations } = live.Restrictions?.GeoRestriction ?? {};
+  return {
+    ...fromCloudFront(distributionConfig.in.shape, live),
+    Aliases: eachAsDeclared(declared?.Aliases?.Items, live.Aliases?.Items, sameIgnoringCase),
+    CacheBehaviors: live.CacheBehaviors?.Items?.map(liveBehavior),
+    DefaultCacheBehavior: behavior && liveBehavior(behavior),
+    Restrictions: { GeoRestriction: { Locations, RestrictionType } },
+    ViewerCertificate: {
+      ...fromCloudFront(certificate.shape, viewer),
+      ...(viewer?.CloudFrontDefaultCertificate && fixed),
+    },
+  };
+}

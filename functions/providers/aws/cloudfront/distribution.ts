@@ -5,6 +5,7 @@ import {
   type Distribution,
   type DistributionConfig,
   GetDistributionCommand,
+  ListTagsForResourceCommand,
   paginateListDistributions,
   TagResourceCommand,
   UntagResourceCommand,
@@ -21,7 +22,7 @@ import { ignoreError, retryOn } from '../../kit/refusals';
 import type { Tag } from '../../kit/tags';
 import { tagList } from '../../kit/values';
 import { retryOnStaleETag } from './common';
-import { type Config, distributionConfig } from './distribution-config';
+import { type Config, distributionConfig, liveConfig } from './distribution-config';
 
 /** CloudFront may not see a new certificate yet, or not list a new distribution. */
 const LAGGING = /^(InvalidViewerCertificate|DistributionAlreadyExists)\b/;
@@ -99,6 +100,7 @@ export const distribution = defineProvider({
   client: CloudFrontClient,
   properties: { DistributionConfig: distributionConfig, Tags: tagList.optional() },
   usualSeconds: 180,
+  ordered: ['DistributionConfig.CacheBehaviors', 'DistributionConfig.OriginGroups.Items.Members.Items'],
   describe: ({ physicalId }, context) => describe(context, physicalId),
   identify,
 
@@ -107,6 +109,13 @@ export const distribution = defineProvider({
     return {
       set: (Items) => send(new TagResourceCommand({ Resource, Tags: { Items } })),
       remove: (Items) => send(new UntagResourceCommand({ Resource, TagKeys: { Items } })),
+    };
+  },
+
+  async toProperties({ ARN: Resource, DistributionConfig }, { properties: declared }, { send }) {
+    return {
+      DistributionConfig: liveConfig(DistributionConfig, declared.DistributionConfig),
+      Tags: declared.Tags && (await send(new ListTagsForResourceCommand({ Resource }))).Tags?.Items,
     };
   },
 

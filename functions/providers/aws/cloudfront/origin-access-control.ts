@@ -43,6 +43,9 @@ export const originAccessControl = defineProvider({
   },
   describe: ({ physicalId: Id }, { send }) => send(new GetOriginAccessControlCommand({ Id })),
   attributes: ({ physicalId: Id }) => ({ Id }),
+  toProperties: ({ OriginAccessControl }) => ({
+    OriginAccessControlConfig: OriginAccessControl?.OriginAccessControlConfig,
+  }),
 
   create: (declared, context) =>
     context.create({

@@ -3,6 +3,7 @@ import {
   type ComparisonOperator,
   DeleteAlarmsCommand,
   DescribeAlarmsCommand,
+  ListTagsForResourceCommand,
   PutMetricAlarmCommand,
   type StandardUnit,
   type Statistic,
@@ -69,6 +70,10 @@ export const alarm = defineProvider({
   tags: ({ physicalId }, { send, environment }) => ({
     set: (Tags) => send(new TagResourceCommand({ ResourceARN: alarmArn(environment, physicalId), Tags })),
     remove: (TagKeys) => send(new UntagResourceCommand({ ResourceARN: alarmArn(environment, physicalId), TagKeys })),
+  }),
+  toProperties: async (live, { properties: { Tags } }, { send }) => ({
+    ...live,
+    Tags: Tags && (await send(new ListTagsForResourceCommand({ ResourceARN: live.AlarmArn }))).Tags,
   }),
 
   create(declared, context) {

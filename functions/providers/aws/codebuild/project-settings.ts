@@ -13,10 +13,17 @@ import type {
   HostKernel,
   ImagePullCredentialsType,
   LogsConfigStatusType,
+  Project,
+  ProjectArtifacts,
+  ProjectSource,
   SourceAuthType,
   SourceType,
 } from '@aws-sdk/client-codebuild';
 import * as z from 'zod';
+import { type LiveProperties, UNCOMPARED } from '../../contract';
+import type { PropertiesOf } from '../../kit/define';
+import { comparedIf, inShapeOf, keyAsDeclared } from '../../kit/from-api';
+import { asDeclared } from '../../kit/live';
 import { choice, flag, integer, tagList, text, texts } from '../../kit/values';
 
 const source = z
@@ -125,3 +132,30 @@ export const settings = {
   TimeoutInMinutes: integer.optional(),
   VpcConfig: z.object({ SecurityGroupIds: texts, Subnets: texts, VpcId: text }).partial().optional(),
 };
+
+function liveArtifacts(live: ProjectArtifacts = { type: undefined }): LiveProperties {
+  // Only an output to S3 has these.
+  const ignored = ['Location', 'Name', 'NamespaceType', 'Packaging', 'Path'].map((name) => [name, UNCOMPARED]);
+  return { ...inShapeOf(artifacts.shape, live), ...(live.type !== 'S3' && Object.fromEntries(ignored)) };
+}
+
+function liveSource(live: ProjectSource = { type: undefined }): LiveProperties {
+  const Location = comparedIf(live.type !== 'CODEPIPELINE' && live.type !== 'NO_SOURCE', live.location);
+  return { GitCloneDepth: 0, ...inShapeOf(source.in.shape, live), Location };
+}
+
+export const liveSettings = (live: Project, declared: Partial<PropertiesOf<typeof settings>>): LiveProperties => ({
+  AutoRetryLimit: 0,
+  ...inShapeOf(settings, live),
+  Artifacts: liveArtifacts(live.artifacts),
+  BadgeEnabled: live.badge?.badgeEnabled,
+  Cache: live.cache && {
+    ...inShapeOf(cache.shape, live.cache),
+    Location: comparedIf(live.cache.type === 'S3', live.cache.location),
+  },
+  EncryptionKey: keyAsDeclared(declared.EncryptionKey, live.encryptionKey),
+  SecondaryArtifacts: live.secondaryArtifacts?.map(liveArtifacts),
+  SecondarySources: live.secondarySources?.map(liveSource),
+  ServiceRole: asDeclared(declared.ServiceRole, live.serviceRole),
+  Source: liveSource(live.source),
+});

@@ -15,9 +15,10 @@ import type { ProviderContext } from '../../contract';
 import { camelCased } from '../../kit/camel-case';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { comparedIf, inShapeOf } from '../../kit/from-api';
 import { named } from '../../kit/identity';
 import { choice, text } from '../../kit/values';
-import { settings } from './project-settings';
+import { liveSettings, settings } from './project-settings';
 import { syncWebhook, triggers } from './webhook';
 
 const access = { ResourceAccessRole: text.optional(), Visibility: choice<ProjectVisibilityType>().optional() };
@@ -75,6 +76,17 @@ export const project = defineProvider({
   describe: async ({ physicalId }, { send }) =>
     (await send(new BatchGetProjectsCommand({ names: [physicalId] }))).projects?.[0],
   attributes: ({ physicalId }, { environment }) => ({ Arn: arnOfProject(environment, physicalId) }),
+  toProperties: (live, { properties: declared }) => ({
+    ...liveSettings(live, declared),
+    Name: live.name,
+    ResourceAccessRole: live.resourceAccessRole,
+    // The other triggers are never sent without a webhook.
+    Triggers: comparedIf(live.webhook !== undefined || declared.Triggers?.Webhook, {
+      ...inShapeOf(triggers.shape, live.webhook),
+      Webhook: live.webhook !== undefined,
+    }),
+    Visibility: live.projectVisibility,
+  }),
 
   async create({ Name, ResourceAccessRole, Triggers, Visibility, ...wanted }, context) {
     const name = named(Name, 'Name');

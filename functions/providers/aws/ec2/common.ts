@@ -6,7 +6,9 @@ import {
   type ResourceType,
   type TagSpecification,
 } from '@aws-sdk/client-ec2';
+import { canonicalCidr } from '../../../resource-types/claims/security-groups';
 import type { Identity, ProviderContext } from '../../contract';
+import { sameOnce } from '../../kit/from-api';
 import type { ClientContext } from '../../kit/parts';
 import { retryOn } from '../../kit/refusals';
 import type { Tag, TagCalls } from '../../kit/tags';
@@ -62,3 +64,5 @@ export const ec2Tags = ({ physicalId }: { physicalId: string }, { send }: Client
   set: (Tags) => send(new CreateTagsCommand({ Resources: [physicalId], Tags })),
   remove: (keys) => send(new DeleteTagsCommand({ Resources: [physicalId], Tags: keys.map((Key) => ({ Key })) })),
 });
+
+export const isSameCidr = sameOnce(canonicalCidr);

@@ -64,9 +64,11 @@ export const eip = defineProvider({
   },
   // Every address is now a VPC address, so adding or removing `Domain` must not release it.
   changesInPlace: ['Domain'],
+  writeOnly: ['Domain'],
   ref: ({ physicalId }) => physicalId.replace(/\|.*/, ''),
   describe: ({ physicalId }, context) => describe(context, addressOf(physicalId).AllocationId),
   tags: ({ physicalId }, context) => ec2Tags({ physicalId: addressOf(physicalId).AllocationId }, context),
+  toProperties: ({ InstanceId, NetworkBorderGroup, Tags }) => ({ InstanceId, NetworkBorderGroup, Tags }),
 
   async create({ Domain = 'vpc', InstanceId, NetworkBorderGroup, Tags }, context) {
     const identity = await createTagged<Address>(context, 'elastic-ip', Tags, {

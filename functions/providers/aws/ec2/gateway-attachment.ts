@@ -63,6 +63,7 @@ export const gatewayAttachment = defineProvider({
   toCloudControlId: typeAndVpc,
   fromCloudControlId: ({ properties }) => `${properties.InternetGatewayId}|${properties.VpcId}`,
   describe: ({ physicalId }, context) => vpcOf(context, attachmentOf(physicalId).InternetGatewayId),
+  toProperties: (VpcId, { physicalId }) => ({ ...attachmentOf(physicalId), VpcId }),
 
   create(wanted, context) {
     const { InternetGatewayId } = wanted;

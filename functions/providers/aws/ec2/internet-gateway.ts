@@ -17,6 +17,7 @@ export const internetGateway = defineProvider({
   describe: async ({ physicalId }, { send }) =>
     (await send(new DescribeInternetGatewaysCommand({ InternetGatewayIds: [physicalId] }))).InternetGateways?.[0],
   tags: ec2Tags,
+  toProperties: ({ Tags }) => ({ Tags }),
 
   create: ({ Tags }, context) =>
     createTagged(context, 'internet-gateway', Tags, {

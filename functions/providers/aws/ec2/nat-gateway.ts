@@ -50,6 +50,10 @@ export const natGateway = defineProvider({
   isDeleting: ({ State = '' }) => /^(delet|failed)/.test(State),
   identify,
   tags: ec2Tags,
+  toProperties({ ConnectivityType, NatGatewayAddresses: addresses = [], SubnetId, Tags }) {
+    const { AllocationId, PrivateIp } = addresses.find(({ IsPrimary }) => IsPrimary) ?? addresses[0] ?? {};
+    return { AllocationId, ConnectivityType, PrivateIpAddress: PrivateIp, SubnetId, Tags };
+  },
 
   async create({ Tags, ...settings }, context) {
     let reply: NatGateway | undefined;

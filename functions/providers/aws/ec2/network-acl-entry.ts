@@ -4,6 +4,7 @@ import {
   DeleteNetworkAclEntryCommand,
   DescribeNetworkAclsCommand,
   EC2Client,
+  type NetworkAclEntry,
   ReplaceNetworkAclEntryCommand,
   type RuleAction,
 } from '@aws-sdk/client-ec2';
@@ -13,9 +14,11 @@ import { aclEntryKey } from '../../../resource-types/claims/ec2';
 import type { ProviderContext } from '../../contract';
 import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { comparedIf } from '../../kit/from-api';
 import { idParts, malformedId } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { choice, flag, integer, text } from '../../kit/values';
-import { despiteLag } from './common';
+import { despiteLag, isSameCidr } from './common';
 
 const properties = {
   CidrBlock: text.optional(),
@@ -28,6 +31,10 @@ const properties = {
   RuleAction: choice<RuleAction>(),
   RuleNumber: integer,
 };
+
+// EC2 drops the ports or the ICMP type of any other protocol.
+const TCP_OR_UDP = /^(6|17)$/;
+const ICMP = /^(1|58)$/;
 
 type Entry = PropertiesOf<typeof properties>;
 
@@ -47,10 +54,13 @@ function addressOf(physicalId: string): Address {
   return { NetworkAclId, RuleNumber: Number(number), Egress: egress === 'true' };
 }
 
-async function hasEntry(context: ProviderContext, { NetworkAclId, RuleNumber, Egress }: Address): Promise<boolean> {
+async function findEntry(
+  context: ProviderContext,
+  { NetworkAclId, RuleNumber, Egress }: Address,
+): Promise<NetworkAclEntry | undefined> {
   const command = new DescribeNetworkAclsCommand({ NetworkAclIds: [NetworkAclId] });
   const entries = (await context.client(EC2Client).send(command)).NetworkAcls?.[0]?.Entries ?? [];
-  return entries.some((live) => live.RuleNumber === RuleNumber && live.Egress === Egress);
+  return entries.find((live) => live.RuleNumber === RuleNumber && live.Egress === Egress);
 }
 
 export const networkAclEntry = defineProvider({
@@ -59,7 +69,16 @@ export const networkAclEntry = defineProvider({
   properties,
   attachedBy: ['NetworkAclId'],
   neverCloudControl: true,
-  describe: ({ physicalId }, context) => hasEntry(context, addressOf(physicalId)),
+  describe: ({ physicalId }, context) => findEntry(context, addressOf(physicalId)),
+  toProperties: (live, { physicalId, properties: declared }) => ({
+    ...addressOf(physicalId),
+    CidrBlock: asDeclared(declared.CidrBlock, live.CidrBlock, isSameCidr),
+    Icmp: comparedIf(ICMP.test(live.Protocol ?? ''), live.IcmpTypeCode),
+    Ipv6CidrBlock: asDeclared(declared.Ipv6CidrBlock, live.Ipv6CidrBlock, isSameCidr),
+    PortRange: comparedIf(TCP_OR_UDP.test(live.Protocol ?? ''), live.PortRange),
+    Protocol: Number(live.Protocol),
+    RuleAction: asDeclared(declared.RuleAction, live.RuleAction, sameIgnoringCase),
+  }),
 
   create(wanted, context) {
     const request = requestOf(wanted);
@@ -67,7 +86,7 @@ export const networkAclEntry = defineProvider({
     const identity = { physicalId: Id, attributes: { Id } };
     return createOrTakeOver(context, Id, {
       find: async () =>
-        (await despiteLag(context, hasEntry(context, { Egress: false, ...wanted }))) ? identity : undefined,
+        (await despiteLag(context, findEntry(context, { Egress: false, ...wanted }))) ? identity : undefined,
       async overwrite() {
         await context.send(new ReplaceNetworkAclEntryCommand(request));
       },

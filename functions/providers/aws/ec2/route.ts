@@ -4,16 +4,19 @@ import {
   DescribeRouteTablesCommand,
   EC2Client,
   ReplaceRouteCommand,
+  type Route,
 } from '@aws-sdk/client-ec2';
+import { pickBy } from 'es-toolkit/object';
 import { routeKey } from '../../../resource-types/claims/ec2';
-import { canonicalCidr } from '../../../resource-types/claims/security-groups';
-import { type ProviderContext, ProvisioningError } from '../../contract';
+import { type LiveProperties, type ProviderContext, ProvisioningError } from '../../contract';
 import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { idParts } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { ignoreError, retryOn } from '../../kit/refusals';
 import { text } from '../../kit/values';
-import { despiteLag, LAG_SECONDS } from './common';
+import { despiteLag, isSameCidr, LAG_SECONDS } from './common';
 
 const destinations = {
   DestinationCidrBlock: text.optional(),
@@ -21,6 +24,21 @@ const destinations = {
   DestinationPrefixListId: text.optional(),
 };
 
+const targets = {
+  CarrierGatewayId: text.optional(),
+  CoreNetworkArn: text.optional(),
+  EgressOnlyInternetGatewayId: text.optional(),
+  GatewayId: text.optional(),
+  InstanceId: text.optional(),
+  LocalGatewayId: text.optional(),
+  NatGatewayId: text.optional(),
+  NetworkInterfaceId: text.optional(),
+  TransitGatewayId: text.optional(),
+  VpcEndpointId: text.optional(),
+  VpcPeeringConnectionId: text.optional(),
+};
+
+type Targets = PropertiesOf<typeof targets>;
 type Destination = PropertiesOf<typeof destinations>;
 
 const destinationOf = (route: Destination): string | undefined =>
@@ -37,34 +55,36 @@ function onceAttached<T>(context: ProviderContext, call: Promise<T>): Promise<T>
 }
 
 /** A static route may stand beside a propagated one with the same destination. The local route is EC2's own. */
-async function hasRoute(context: ProviderContext, routeTableId: string, destination: string): Promise<boolean> {
+async function findRoute(
+  context: ProviderContext,
+  routeTableId: string,
+  destination: string,
+): Promise<Route | undefined> {
   const command = new DescribeRouteTablesCommand({ RouteTableIds: [routeTableId] });
   const routes = (await context.client(EC2Client).send(command)).RouteTables?.[0]?.Routes ?? [];
   return routes
     .filter(({ Origin, GatewayId }) => Origin !== 'EnableVgwRoutePropagation' && GatewayId !== 'local')
-    .some((live) => canonicalCidr(destinationOf(live) ?? '') === canonicalCidr(destination));
+    .find((live) => isSameCidr(destination, destinationOf(live) ?? ''));
+}
+
+/** EC2 reports a target by its kind, whichever property named it. An endpoint is reported as a gateway. */
+function liveTargets(live: Route, declared: Targets): LiveProperties {
+  const found = inShapeOf(targets, live);
+  const ids = Object.values(found);
+  return { ...found, ...pickBy(declared, (id, name) => name in targets && ids.includes(id)) };
 }
 
 export const route = defineProvider({
   type: 'AWS::EC2::Route',
   client: EC2Client,
-  properties: {
-    ...destinations,
-    CarrierGatewayId: text.optional(),
-    CoreNetworkArn: text.optional(),
-    EgressOnlyInternetGatewayId: text.optional(),
-    GatewayId: text.optional(),
-    InstanceId: text.optional(),
-    LocalGatewayId: text.optional(),
-    NatGatewayId: text.optional(),
-    NetworkInterfaceId: text.optional(),
-    RouteTableId: text,
-    TransitGatewayId: text.optional(),
-    VpcEndpointId: text.optional(),
-    VpcPeeringConnectionId: text.optional(),
-  },
+  properties: { ...destinations, ...targets, RouteTableId: text },
   attachedBy: ['RouteTableId'],
-  describe: ({ physicalId }, context) => hasRoute(context, ...idParts(physicalId, 2)),
+  describe: ({ physicalId }, context) => findRoute(context, ...idParts(physicalId, 2)),
+  toProperties(live, { physicalId, properties: declared }) {
+    const [RouteTableId, destination] = idParts(physicalId, 2);
+    const wanted = asDeclared(destinationOf(declared), destination, isSameCidr) ?? destination;
+    return { ...asDestination(wanted), ...liveTargets(live, declared), RouteTableId };
+  },
 
   create(properties, context) {
     const CidrBlock = destinationOf(properties);
@@ -72,7 +92,7 @@ export const route = defineProvider({
     const identity = { physicalId: `${properties.RouteTableId}|${CidrBlock}`, attributes: { CidrBlock } };
     return createOrTakeOver(context, routeKey(properties.RouteTableId, CidrBlock), {
       find: async () =>
-        (await despiteLag(context, hasRoute(context, properties.RouteTableId, CidrBlock))) ? identity : undefined,
+        (await despiteLag(context, findRoute(context, properties.RouteTableId, CidrBlock))) ? identity : undefined,
       async overwrite() {
         await onceAttached(context, context.send(new ReplaceRouteCommand(properties)));
       },

@@ -2,12 +2,13 @@ import type { SecurityGroupRule } from '@aws-sdk/client-ec2';
 import { unlessMissing } from '../../../core/aws-errors';
 import { nameOf } from '../../../core/errors';
 import { DEFAULT_EGRESS, type Direction, trafficKey } from '../../../resource-types/claims/security-groups';
-import type { Existing, Identity, ProviderContext } from '../../contract';
+import type { Existing, Identity, LiveProperties, ProviderContext } from '../../contract';
 import { digestOf, isHeld, mustStay } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { needed, returned } from '../../kit/identity';
 import { text } from '../../kit/values';
 import { despiteLag, LAG_SECONDS, tagsOnCreate } from './common';
+import { LiveRules } from './live-rules';
 import { anyRule, egressProperties, ingressProperties, keyOfLive, type Rule, Rules } from './rules';
 
 type GroupRule = Rule & { GroupId: string };
@@ -99,6 +100,18 @@ async function ruleExists(context: ProviderContext, direction: Direction, existi
   );
 }
 
+/** A rule keeps its id when someone edits it, and its traffic when someone revokes it and adds it again. */
+async function readRule(
+  context: ProviderContext,
+  direction: Direction,
+  existing: Recorded,
+): Promise<LiveProperties | undefined> {
+  const declared = groupRule.parse(existing.properties);
+  const rules = await unlessMissing(LiveRules.of(context, declared.GroupId, direction, [declared]));
+  const live = rules?.find(declared) ?? rules?.all.find((rule) => rule.SecurityGroupRuleId === ruleIdOf(existing));
+  return live && { ...rules?.spelled(live, declared), GroupId: live.GroupId };
+}
+
 interface DefaultRule {
   rule: Rule;
   /** The rule is revoked by its id, because a declared allow-all rule may replace it at any time. */
@@ -137,6 +150,7 @@ export const securityGroupIngress = defineProvider({
 
   delete: (existing, context) => deleteRule(context, 'ingress', existing),
   exists: (existing, context) => ruleExists(context, 'ingress', existing),
+  read: (existing, context) => readRule(context, 'ingress', existing),
 
   async readAttributes({ properties }, context) {
     const rule = groupRule.safeParse(properties).data;
@@ -188,5 +202,6 @@ export const securityGroupEgress = defineProvider({
 
   delete: (existing, context) => deleteRule(context, 'egress', existing),
   exists: (existing, context) => ruleExists(context, 'egress', existing),
+  read: (existing, context) => readRule(context, 'egress', existing),
   readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 });

@@ -11,6 +11,7 @@ import { tagList, text } from '../../kit/values';
 import { createTagged, despiteLag, ec2Tags, filter } from './common';
 import { displaceInline, fillInline, inline, syncInline } from './inline-rules';
 import { despiteLambdaInterfaces } from './lambda-interfaces';
+import { liveInline } from './live-rules';
 
 export const securityGroup = defineProvider({
   type: 'AWS::EC2::SecurityGroup',
@@ -26,6 +27,14 @@ export const securityGroup = defineProvider({
   describe: async ({ physicalId }, { send }) =>
     (await send(new DescribeSecurityGroupsCommand({ GroupIds: [physicalId] }))).SecurityGroups?.[0],
   tags: ec2Tags,
+  toProperties: async ({ Description, GroupName, Tags, VpcId }, { physicalId, properties: declared }, context) => ({
+    GroupDescription: Description,
+    GroupName,
+    SecurityGroupEgress: await liveInline(context, physicalId, 'egress', declared.SecurityGroupEgress),
+    SecurityGroupIngress: await liveInline(context, physicalId, 'ingress', declared.SecurityGroupIngress),
+    Tags,
+    VpcId,
+  }),
 
   async create(properties, context) {
     const { GroupDescription: Description, Tags, VpcId } = properties;

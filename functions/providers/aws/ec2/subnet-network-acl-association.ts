@@ -85,9 +85,10 @@ export const subnetNetworkAclAssociation = defineProvider({
   readAttributes: async ({ physicalId }) => ({ AssociationId: physicalId }),
 
   /** This goes by the subnet, because the id changes when another of the stack's associations takes the subnet over. */
-  async exists({ properties: { NetworkAclId, SubnetId } }, context) {
-    if (!SubnetId) return true;
+  async describe({ properties: { NetworkAclId, SubnetId } }, context) {
+    if (!SubnetId) return {};
     const acl = (await aclAssociationOf(context, SubnetId))?.acl;
-    return acl !== undefined && (!acl.IsDefault || acl.NetworkAclId === NetworkAclId);
+    return acl && (!acl.IsDefault || acl.NetworkAclId === NetworkAclId) && { NetworkAclId: acl.NetworkAclId, SubnetId };
   },
+  toProperties: (live) => live,
 });

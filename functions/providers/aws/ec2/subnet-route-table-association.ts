@@ -67,6 +67,7 @@ export const subnetRouteTableAssociation = defineProvider({
   readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   /** This goes by the subnet, because the id changes when another of the stack's associations takes the subnet over. */
-  exists: async ({ properties: { SubnetId } }, context) =>
-    !SubnetId || (await associationOf(context, SubnetId)) !== undefined,
+  describe: async ({ properties: { SubnetId } }, context): Promise<RouteTableAssociation | undefined> =>
+    SubnetId ? associationOf(context, SubnetId) : {},
+  toProperties: ({ RouteTableId, SubnetId }) => ({ RouteTableId, SubnetId }),
 });

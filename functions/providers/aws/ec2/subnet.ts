@@ -16,9 +16,10 @@ import * as z from 'zod';
 import { type Identity, type ProviderContext, ProvisioningError } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { Stabilizer } from '../../kit/stabilizer';
 import { choice, flag, integer, tagList, text } from '../../kit/values';
-import { createTagged, despiteLag, ec2Tags, filter } from './common';
+import { createTagged, despiteLag, ec2Tags, filter, isSameCidr } from './common';
 import { despiteLambdaInterfaces } from './lambda-interfaces';
 import { aclAssociationOf } from './subnet-network-acl-association';
 
@@ -142,6 +143,12 @@ export const subnet = defineProvider({
   describe: async ({ physicalId }, { send }) =>
     (await send(new DescribeSubnetsCommand({ SubnetIds: [physicalId] }))).Subnets?.[0],
   tags: ec2Tags,
+  writeOnly: ['Ipv4IpamPoolId', 'Ipv4NetmaskLength'],
+  toProperties: (live, { properties: declared }) => ({
+    ...live,
+    CidrBlock: asDeclared(declared.CidrBlock, live.CidrBlock, isSameCidr),
+    Ipv6CidrBlock: asDeclared(declared.Ipv6CidrBlock, ipv6BlocksOf(live)[0]?.Ipv6CidrBlock, isSameCidr),
+  }),
 
   async create(properties, context) {
     const { Tags, ...request } = omit(properties, Object.keys(settings) as (keyof Settings)[]);

@@ -1,4 +1,4 @@
-import { EC2Client, type ResourceType, type TagSpecification } from '@aws-sdk/client-ec2';
+import { EC2Client, type ResourceType, type Tag, type TagSpecification } from '@aws-sdk/client-ec2';
 import type { SdkProvider, Traits } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { identifiedBy } from '../../kit/identity';
@@ -13,7 +13,7 @@ interface VpcChild extends Traits {
   /** EC2's name for the type, which a create needs in order to tag it. */
   resourceType: ResourceType;
   idAttribute: string;
-  describe(id: string, send: Send): Promise<object | undefined>;
+  describe(id: string, send: Send): Promise<{ Tags?: Tag[]; VpcId?: string } | undefined>;
   /** Returns the new id. */
   create(
     request: { VpcId: string; ClientToken: string; TagSpecifications?: TagSpecification[] },
@@ -30,6 +30,7 @@ export function defineVpcChild(child: VpcChild): SdkProvider {
     client: EC2Client,
     properties: { Tags: tagList.optional(), VpcId: text },
     describe: ({ physicalId }, { send }) => describe(physicalId, send),
+    toProperties: ({ Tags, VpcId }) => ({ Tags, VpcId }),
     tags: ec2Tags,
     create: ({ Tags, VpcId }, context) =>
       createWithToken(context, resourceType, Tags, async (request) =>

@@ -3,6 +3,7 @@ import {
   DeleteVpcCommand,
   DescribeNetworkAclsCommand,
   DescribeSecurityGroupsCommand,
+  DescribeVpcAttributeCommand,
   DescribeVpcsCommand,
   EC2Client,
   ModifyVpcAttributeCommand,
@@ -10,18 +11,20 @@ import {
   type Tenancy,
   type Vpc,
 } from '@aws-sdk/client-ec2';
-import { type Identity, type ProviderContext, ProvisioningError } from '../../contract';
+import { type Identity, type LiveProperties, type ProviderContext, ProvisioningError } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { choice, flag, integer, tagList, text } from '../../kit/values';
-import { createTagged, despiteLag, ec2Tags, filter, LAG_SECONDS } from './common';
+import { createTagged, despiteLag, ec2Tags, filter, isSameCidr, LAG_SECONDS } from './common';
 
 const dns = { EnableDnsHostnames: flag.optional(), EnableDnsSupport: flag.optional() };
 type Dns = PropertiesOf<typeof dns>;
 
-const DNS_DEFAULTS = [
-  ['EnableDnsSupport', true],
-  ['EnableDnsHostnames', false],
+/** Each property, with its default and the name that it is read by. */
+const DNS_ATTRIBUTES = [
+  ['EnableDnsSupport', true, 'enableDnsSupport'],
+  ['EnableDnsHostnames', false, 'enableDnsHostnames'],
 ] as const;
 
 function identify({ VpcId, CidrBlock }: Vpc): Identity {
@@ -35,7 +38,7 @@ async function describeOnceVisible(context: ProviderContext, id: string): Promis
 
 /** EC2 takes one attribute a call. */
 async function syncDns(context: ProviderContext, VpcId: string, before: Dns, after: Dns): Promise<void> {
-  for (const [name, initial] of DNS_DEFAULTS) {
+  for (const [name, initial] of DNS_ATTRIBUTES) {
     const Value = after[name] ?? initial;
     if (Value === (before[name] ?? initial)) continue;
     const command = new ModifyVpcAttributeCommand({ VpcId, [name]: { Value } });
@@ -67,6 +70,19 @@ export const vpc = defineProvider({
   describe: async ({ physicalId }, { send }) =>
     (await send(new DescribeVpcsCommand({ VpcIds: [physicalId] }))).Vpcs?.[0],
   tags: ec2Tags,
+  writeOnly: ['Ipv4IpamPoolId', 'Ipv4NetmaskLength'],
+
+  async toProperties({ CidrBlock, InstanceTenancy, Tags, VpcId }, { properties: declared }, { send }) {
+    const live: LiveProperties = {
+      CidrBlock: asDeclared(declared.CidrBlock, CidrBlock, isSameCidr),
+      InstanceTenancy,
+      Tags,
+    };
+    for (const [name, , Attribute] of DNS_ATTRIBUTES) {
+      live[name] = (await send(new DescribeVpcAttributeCommand({ VpcId, Attribute })))[name]?.Value;
+    }
+    return live;
+  },
 
   async create({ EnableDnsHostnames, EnableDnsSupport, Tags, ...request }, context) {
     let reply: Vpc | undefined;

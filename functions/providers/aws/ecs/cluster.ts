@@ -1,5 +1,6 @@
 import {
   type Cluster,
+  type ClusterField,
   type ClusterSettingName,
   CreateClusterCommand,
   DeleteClusterCommand,
@@ -17,7 +18,7 @@ import { named } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
 import { someTags } from '../../kit/tags';
 import { choice, flag, tagList, text } from '../../kit/values';
-import { ecsTags, forEcs } from './common';
+import { ecsTags, forEcs, fromEcs, namespaceAsDeclared } from './common';
 
 /** The tasks of a deleted service, and the instances of a deleted group, take minutes to leave. */
 const DRAINING_SECONDS = 600;
@@ -43,25 +44,45 @@ const clusterArn = ({ environment }: ProviderContext, name: string): string =>
   arnOf(environment, 'ecs', `cluster/${name}`);
 
 /** ECS goes on showing a deleted cluster as `INACTIVE`, although its name is free. */
-async function describe(context: ProviderContext, name: string): Promise<Cluster | undefined> {
-  const { clusters } = await context.client(ECSClient).send(new DescribeClustersCommand({ clusters: [name] }));
+async function describe(
+  context: ProviderContext,
+  name: string,
+  include?: ClusterField[],
+): Promise<Cluster | undefined> {
+  const { clusters } = await context.client(ECSClient).send(new DescribeClustersCommand({ clusters: [name], include }));
   return clusters?.find(({ status }) => status !== 'INACTIVE');
 }
+
+const isDeleting = ({ status }: Cluster): boolean => status === 'DEPROVISIONING';
+
+const properties = {
+  ClusterName: text.optional(),
+  ClusterSettings: z.array(z.object({ Name: choice<ClusterSettingName>(), Value: text }).partial()).optional(),
+  Configuration: z.object({ ExecuteCommandConfiguration: executeCommand.optional() }).optional(),
+  ServiceConnectDefaults: z.object({ Namespace: text.default('') }).optional(),
+  Tags: tagList.optional(),
+};
 
 export const cluster = defineProvider({
   type: 'AWS::ECS::Cluster',
   client: ECSClient,
-  properties: {
-    ClusterName: text.optional(),
-    ClusterSettings: z.array(z.object({ Name: choice<ClusterSettingName>(), Value: text }).partial()).optional(),
-    Configuration: z.object({ ExecuteCommandConfiguration: executeCommand.optional() }).optional(),
-    ServiceConnectDefaults: z.object({ Namespace: text.default('') }).optional(),
-    Tags: tagList.optional(),
-  },
+  properties,
   describe: ({ physicalId }, context) => describe(context, physicalId),
-  isDeleting: ({ status }) => status === 'DEPROVISIONING',
+  isDeleting,
   attributes: ({ physicalId }, context) => ({ Arn: clusterArn(context, physicalId) }),
   tags: ({ physicalId }, context) => ecsTags(context, clusterArn(context, physicalId)),
+
+  async read({ physicalId, properties: declared }, context) {
+    const live = await describe(context, physicalId, ['CONFIGURATIONS', 'SETTINGS', 'TAGS']);
+    if (!live || isDeleting(live)) return undefined;
+    // ECS lists every setting, with the account's default for one that was not declared.
+    const settings = live.settings?.filter(({ name }) => declared.ClusterSettings?.some(({ Name }) => Name === name));
+    const Namespace = namespaceAsDeclared(
+      declared.ServiceConnectDefaults?.Namespace,
+      live.serviceConnectDefaults?.namespace,
+    );
+    return { ...fromEcs(properties, { ...live, clusterSettings: settings }), ServiceConnectDefaults: { Namespace } };
+  },
 
   async create({ ClusterSettings: Settings, Tags, ...declared }, context) {
     const name = named(declared.ClusterName, 'ClusterName');

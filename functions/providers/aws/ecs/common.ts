@@ -1,7 +1,8 @@
 import { ECSClient, type LogDriver, TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-ecs';
 import * as z from 'zod';
-import type { ProviderContext } from '../../contract';
+import type { LiveProperties, ProviderContext } from '../../contract';
 import { type CamelCased, camelCased } from '../../kit/camel-case';
+import { comparedIf, inShapeOf } from '../../kit/from-api';
 import type { TagCalls } from '../../kit/tags';
 import { choice, text, textMap } from '../../kit/values';
 
@@ -17,6 +18,13 @@ const MAPS = ['DockerLabels', 'DriverOpts', 'Labels', 'Options'];
 /** Spells properties as ECS's API does. */
 export const forEcs = <T>(properties: T): CamelCased<T, typeof RENAMED> =>
   camelCased(properties, { renamed: RENAMED, maps: MAPS });
+
+export const fromEcs = (shape: z.ZodRawShape, live: object | undefined): LiveProperties =>
+  inShapeOf(shape, live, { renamed: RENAMED });
+
+/** ECS reports a Cloud Map namespace that was given by its name under its ARN, which has only the id. */
+export const namespaceAsDeclared = (declared: string | undefined, live: string | undefined): unknown =>
+  comparedIf(!declared || declared.startsWith('arn:') || !live?.startsWith('arn:'), live);
 
 export const secrets = z.array(z.object({ Name: text, ValueFrom: text }));
 

@@ -6,6 +6,7 @@ import {
   ECSClient,
   ListTasksCommand,
   type Service,
+  type ServiceField,
   type Task,
 } from '@aws-sdk/client-ecs';
 import { maxBy } from 'es-toolkit/array';
@@ -30,8 +31,9 @@ export interface ServiceAddress {
 export async function describeService(
   context: ProviderContext,
   { cluster, service }: ServiceAddress,
+  include?: ServiceField[],
 ): Promise<Service | undefined> {
-  const command = new DescribeServicesCommand({ cluster, services: [service] });
+  const command = new DescribeServicesCommand({ cluster, services: [service], include });
   return (await context.client(ECSClient).send(command)).services?.find(({ status }) => status !== 'INACTIVE');
 }
 

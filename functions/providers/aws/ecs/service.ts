@@ -5,6 +5,7 @@ import {
   type Service,
   UpdateServiceCommand,
 } from '@aws-sdk/client-ecs';
+import { unlessMissing } from '../../../core/aws-errors';
 import type { Existing } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { type FullIdentity, named, returned } from '../../kit/identity';
@@ -12,6 +13,7 @@ import { ignoreError } from '../../kit/refusals';
 import { someTags, syncTags } from '../../kit/tags';
 import { ecsTags, forEcs } from './common';
 import { awaitDeployment, describeService, primaryOf, type ServiceAddress } from './deployment';
+import { liveService } from './live-service';
 import { serviceChanges } from './service-changes';
 import { type ServiceProperties, serviceProperties } from './service-properties';
 
@@ -28,6 +30,8 @@ function identify({ serviceArn: ServiceArn, serviceName: Name }: Service): FullI
   return { physicalId: returned(ServiceArn, 'serviceArn'), attributes: { ServiceArn, Name } };
 }
 
+const isDeleting = ({ status }: Service): boolean => status === 'DRAINING';
+
 export const service = defineProvider({
   type: 'AWS::ECS::Service',
   client: ECSClient,
@@ -40,8 +44,15 @@ export const service = defineProvider({
   fromCloudControlId: serviceArn,
   toCloudControlId: (existing) => `${serviceArn(existing)}|${existing.properties.Cluster ?? 'default'}`,
   describe: (existing, context) => describeService(context, addressOf(existing)),
-  isDeleting: ({ status }) => status === 'DRAINING',
+  isDeleting,
   identify,
+  writeOnly: ['ForceNewDeployment'],
+  ordered: ['PlacementStrategies'],
+
+  async read(existing, context) {
+    const live = await unlessMissing(describeService(context, addressOf(existing), ['TAGS']));
+    return live && !isDeleting(live) ? liveService(context, live, existing.properties) : undefined;
+  },
 
   async create({ ForceNewDeployment: _onlyForUpdates, Tags, ...declared }, context) {
     const ServiceName = named(declared.ServiceName, 'ServiceName');

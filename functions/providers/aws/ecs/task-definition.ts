@@ -8,9 +8,11 @@ import {
 } from '@aws-sdk/client-ecs';
 import type { Identity, ProviderContext } from '../../contract';
 import { defineProvider } from '../../kit/define';
+import { sameOnce } from '../../kit/from-api';
 import { identifiedBy, named } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { ignoreError } from '../../kit/refusals';
-import { ecsTags, forEcs } from './common';
+import { ecsTags, forEcs, fromEcs } from './common';
 import { taskProperties } from './task-properties';
 
 /** ECS has no error of its own for a revision that does not exist. */
@@ -36,6 +38,9 @@ async function findTagged(context: ProviderContext, familyPrefix: string): Promi
   return undefined;
 }
 
+/** ECS stores "1 vCPU" and "1 GB" as 1024. */
+const isSameSize = sameOnce((size) => Number.parseFloat(size) * (/vcpu|gb/i.test(size) ? 1_024 : 1));
+
 export const taskDefinition = defineProvider({
   type: 'AWS::ECS::TaskDefinition',
   client: ECSClient,
@@ -43,6 +48,18 @@ export const taskDefinition = defineProvider({
   describe: ({ physicalId }, context) => activeRevision(context, physicalId),
   attributes: ({ physicalId }) => ({ TaskDefinitionArn: physicalId }),
   tags: ({ physicalId }, context) => ecsTags(context, physicalId),
+  ordered: [
+    'ContainerDefinitions.Command',
+    'ContainerDefinitions.EntryPoint',
+    'ContainerDefinitions.HealthCheck.Command',
+  ],
+  toProperties: ({ taskDefinition: live, tags }, { properties: declared }) => ({
+    ...fromEcs(taskProperties, { ...live, tags }),
+    Cpu: asDeclared(declared.Cpu, live?.cpu, isSameSize),
+    ExecutionRoleArn: asDeclared(declared.ExecutionRoleArn, live?.executionRoleArn),
+    Memory: asDeclared(declared.Memory, live?.memory, isSameSize),
+    TaskRoleArn: asDeclared(declared.TaskRoleArn, live?.taskRoleArn),
+  }),
 
   create({ ContainerDefinitions = [], Tags = [], ...declared }, context) {
     const Family = named(declared.Family, 'Family');

@@ -1,11 +1,17 @@
 import type {
+  Column,
   IcebergNullOrder,
   IcebergSortDirection,
   IcebergStructTypeEnum,
   MetadataOperation,
+  Table,
   ViewDialect,
 } from '@aws-sdk/client-glue';
+import { pickBy } from 'es-toolkit/object';
 import * as z from 'zod';
+import type { LiveProperties } from '../../contract';
+import { inShapeOf } from '../../kit/from-api';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { anyJson, choice, flag, integer, text, textMap, texts } from '../../kit/values';
 
 const columns = z.array(z.object({ Comment: text.optional(), Name: text, Type: text.optional() }));
@@ -64,6 +70,36 @@ export const tableInput = z
     ViewOriginalText: text,
   })
   .partial();
+
+type TableInput = z.output<typeof tableInput>;
+
+/** Glue folds the names of columns to lower case. */
+function liveColumns(live: Column[] | undefined, declared: z.output<typeof columns> = []): object[] | undefined {
+  return live?.map(({ Comment, Name, Type }, index) => ({
+    Comment,
+    Name: asDeclared(declared[index]?.Name, Name, sameIgnoringCase),
+    Type: asDeclared(declared[index]?.Type, Type, sameIgnoringCase),
+  }));
+}
+
+/** Crawlers and query engines keep their state in parameters of their own. */
+const declaredOnly = (live: object = {}, declared: object = {}): object =>
+  pickBy(live, (_value, key) => Object.hasOwn(declared, key));
+
+export function liveTableInput(live: Table, declared: TableInput = {}): LiveProperties {
+  const { StorageDescriptor: storage } = live;
+  return {
+    ...inShapeOf(tableInput.shape, live),
+    Name: asDeclared(declared.Name, live.Name, sameIgnoringCase),
+    Parameters: declaredOnly(live.Parameters, declared.Parameters),
+    PartitionKeys: liveColumns(live.PartitionKeys, declared.PartitionKeys),
+    StorageDescriptor: storage && {
+      ...inShapeOf(storageDescriptor.shape, storage),
+      Columns: liveColumns(storage.Columns, declared.StorageDescriptor?.Columns),
+      Parameters: declaredOnly(storage.Parameters, declared.StorageDescriptor?.Parameters),
+    },
+  };
+}
 
 const icebergTable = z.object({
   Location: text,

@@ -14,8 +14,9 @@ import { same } from '../../../core/json';
 import type { Existing, ProviderContext } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { idParts } from '../../kit/identity';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { text } from '../../kit/values';
-import { icebergInput, tableInput } from './table-input';
+import { icebergInput, liveTableInput, tableInput } from './table-input';
 
 function formatOf({ IcebergTableInput, ...rest }: z.output<typeof icebergInput>): OpenTableFormatInput {
   return { IcebergInput: { ...rest, CreateIcebergTableInput: IcebergTableInput } };
@@ -46,7 +47,20 @@ export const table = defineProvider({
   ref: ({ physicalId }) => physicalId.slice(physicalId.indexOf('|') + 1),
   // Glue folds names to lower case.
   owns: ({ physicalId, properties }) => [`${properties.CatalogId}|${physicalId.toLowerCase()}`],
-  describe: (existing, { send }) => send(new GetTableCommand(addressOf(existing))),
+  describe: async (existing, { send }) => (await send(new GetTableCommand(addressOf(existing)))).Table,
+  writeOnly: ['OpenTableFormatInput'],
+  ordered: [
+    'TableInput.PartitionKeys',
+    'TableInput.StorageDescriptor.BucketColumns',
+    'TableInput.StorageDescriptor.Columns',
+    'TableInput.StorageDescriptor.SortColumns',
+  ],
+  toProperties: (live, { properties: declared }) => ({
+    CatalogId: live.CatalogId,
+    DatabaseName: asDeclared(declared.DatabaseName, live.DatabaseName, sameIgnoringCase),
+    Name: asDeclared(declared.Name, live.Name, sameIgnoringCase),
+    TableInput: liveTableInput(live, declared.TableInput),
+  }),
 
   create({ CatalogId, DatabaseName, Name: outerName, OpenTableFormatInput, TableInput }, context) {
     const Name = TableInput?.Name ?? outerName ?? generatedName(context);

@@ -15,10 +15,11 @@ import {
   UpdateStreamModeCommand,
 } from '@aws-sdk/client-kinesis';
 import * as z from 'zod';
-import type { ProviderContext } from '../../contract';
+import type { LiveProperties, ProviderContext } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed, difference } from '../../kit/changes';
 import type { PropertiesOf } from '../../kit/define';
+import { comparedIf, keyAsDeclared } from '../../kit/from-api';
 import { Stabilizer } from '../../kit/stabilizer';
 import { choice, integer, text } from '../../kit/values';
 import { Http1KinesisClient } from './client';
@@ -36,6 +37,17 @@ type Live = StreamDescriptionSummary;
 type Change = (kinesis: KinesisClient, live: Live, after: Settings) => Promise<unknown> | undefined;
 
 const SHORTEST_RETENTION_HOURS = 24;
+
+/** Kinesis reports `ALL` as these. */
+const SHARD_METRICS: MetricsName[] = [
+  'IncomingBytes',
+  'IncomingRecords',
+  'IteratorAgeMilliseconds',
+  'OutgoingBytes',
+  'OutgoingRecords',
+  'ReadProvisionedThroughputExceeded',
+  'WriteProvisionedThroughputExceeded',
+];
 
 export const modeOf = ({ StreamModeDetails }: Settings | Live): StreamMode =>
   StreamModeDetails?.StreamMode ?? 'PROVISIONED';
@@ -114,3 +126,19 @@ export const writeSettings: Sync<Settings> = async (context, name, before, after
   }
   await stream.step('active', () => undefined);
 };
+
+export function liveSettings(live: Live, declared: Settings): LiveProperties {
+  const [metrics, wanted] = [metricsOf(live), declared.DesiredShardLevelMetrics];
+  const hasAll = SHARD_METRICS.every((name) => metrics.includes(name));
+  const { EncryptionType } = live;
+  return {
+    DesiredShardLevelMetrics: hasAll && wanted?.includes('ALL') ? wanted : metrics,
+    RetentionPeriodHours: live.RetentionPeriodHours,
+    ShardCount: comparedIf(modeOf(live) === 'PROVISIONED', live.OpenShardCount),
+    StreamEncryption:
+      EncryptionType === 'KMS'
+        ? { EncryptionType, KeyId: keyAsDeclared(declared.StreamEncryption?.KeyId, live.KeyId) }
+        : undefined,
+    StreamModeDetails: { StreamMode: modeOf(live) },
+  };
+}

@@ -3,6 +3,7 @@ import {
   CreateStreamCommand,
   DeleteStreamCommand,
   ListStreamConsumersCommand,
+  ListTagsForStreamCommand,
   RemoveTagsFromStreamCommand,
 } from '@aws-sdk/client-kinesis';
 import { arnOf, type Environment } from '../../../core/environment';
@@ -14,11 +15,12 @@ import { retryOn } from '../../kit/refusals';
 import { someTagMap, tagsToMap } from '../../kit/tags';
 import { tagList, text } from '../../kit/values';
 import { Http1KinesisClient } from './client';
-import { describe, modeOf, streamSettings, writeSettings } from './stream-settings';
+import { describe, liveSettings, modeOf, streamSettings, writeSettings } from './stream-settings';
 
 /** Kinesis creates only five streams at a time. The shard quota gives the same error, but retrying cannot fix that. */
 const TOO_MANY_AT_ONCE = /^LimitExceededException:(?!.*shard)/i;
 const RETRY_TIMEOUT_SECONDS = 180;
+const MOST_TAGS = 50;
 
 const arnOfStream = (environment: Environment, name: string): string => arnOf(environment, 'kinesis', `stream/${name}`);
 
@@ -46,6 +48,11 @@ export const stream = defineProvider({
   tags: ({ physicalId: StreamName }, { send }) => ({
     set: (tags) => send(new AddTagsToStreamCommand({ StreamName, Tags: tagsToMap(tags) })),
     remove: (TagKeys) => send(new RemoveTagsFromStreamCommand({ StreamName, TagKeys })),
+  }),
+  toProperties: async (live, { physicalId: StreamName, properties: declared }, { send }) => ({
+    ...liveSettings(live, declared),
+    Name: live.StreamName,
+    Tags: declared.Tags && (await send(new ListTagsForStreamCommand({ StreamName, Limit: MOST_TAGS }))).Tags,
   }),
 
   async create(declared, context) {

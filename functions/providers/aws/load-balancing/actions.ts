@@ -1,9 +1,11 @@
 import type {
+  Action,
   ActionTypeEnum,
   AuthenticateCognitoActionConditionalBehaviorEnum,
   RedirectActionStatusCodeEnum,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import * as z from 'zod';
+import { type LiveProperties, UNCOMPARED } from '../../contract';
 import { choice, flag, integer, text, textMap } from '../../kit/values';
 
 const session = {
@@ -50,3 +52,16 @@ export const action = z.object({
   TargetGroupArn: text.optional(),
   Type: choice<ActionTypeEnum>(),
 });
+
+export function liveAction(live: Action): LiveProperties {
+  const { ForwardConfig: forwarding } = live;
+  const { Enabled, DurationSeconds } = forwarding?.TargetGroupStickinessConfig ?? {};
+  return {
+    ...live,
+    ForwardConfig: forwarding && {
+      ...forwarding,
+      // The service drops the duration while stickiness is off.
+      TargetGroupStickinessConfig: { Enabled, DurationSeconds: DurationSeconds ?? UNCOMPARED },
+    },
+  };
+}

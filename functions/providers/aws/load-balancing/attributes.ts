@@ -1,11 +1,16 @@
 import { pick } from 'es-toolkit/object';
 import { same } from '../../../core/json';
+import { sameOnce } from '../../kit/from-api';
+import { asDeclared } from '../../kit/live';
 import { type Tag, tagsFromMap, tagsToMap } from '../../kit/tags';
+import { toFlag } from '../../kit/values';
 
 // The service has no call that unsets an attribute, so one that leaves the template is set to its documented default.
 // One that has no default here, such as a log bucket or a cookie's name, keeps its value.
 
 type Defaults = Record<string, string>;
+
+const isSameValue = sameOnce(toFlag);
 
 /** Attributes have the form of tags. Gives those to send, or `undefined` when none would change. */
 export function attributesToSend(
@@ -17,6 +22,19 @@ export function attributesToSend(
   const wanted = { ...pick(defaults, Object.keys(had)), ...tagsToMap(after) };
   // The unchanged ones go along, because some are valid only together.
   return same({ ...had, ...wanted }, had) ? undefined : tagsFromMap(wanted);
+}
+
+/** The service lists every attribute, so this gives the live values of the declared ones. */
+export async function liveAttributes(
+  declared: Tag[] | undefined,
+  describe: () => Promise<{ Attributes?: Partial<Tag>[] }>,
+): Promise<Partial<Tag>[] | undefined> {
+  if (!declared?.length) return undefined;
+  const { Attributes = [] } = await describe();
+  return declared.map(({ Key, Value }) => ({
+    Key,
+    Value: asDeclared(Value, Attributes.find((live) => live.Key === Key)?.Value, isSameValue),
+  }));
 }
 
 export function loadBalancerDefaults({ Type = 'application', Scheme }: { Type?: string; Scheme?: string }): Defaults {

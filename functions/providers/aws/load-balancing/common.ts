@@ -1,7 +1,9 @@
 import {
   AddTagsCommand,
+  DescribeTagsCommand,
   type ElasticLoadBalancingV2Client,
   RemoveTagsCommand,
+  type Tag,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { ProviderContext } from '../../contract';
 import type { ClientContext } from '../../kit/parts';
@@ -25,4 +27,8 @@ export function tagCalls({ physicalId }: { physicalId: string }, { send }: Conte
     set: (Tags) => send(new AddTagsCommand({ ResourceArns, Tags })),
     remove: (TagKeys) => send(new RemoveTagsCommand({ ResourceArns, TagKeys })),
   };
+}
+
+export async function liveTags({ send }: Context, arn: string): Promise<Tag[] | undefined> {
+  return (await send(new DescribeTagsCommand({ ResourceArns: [arn] }))).TagDescriptions?.[0]?.Tags;
 }

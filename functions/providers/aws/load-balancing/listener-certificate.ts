@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { collect } from '../../../core/collect';
 import { listenerCertificateKey } from '../../../resource-types/claims/load-balancing';
-import { digestOf, displaceForeign, isOnAny, lacking, mustStay } from '../../kit/claims';
+import { digestOf, displaceForeign, lacking, mustStay } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { needed } from '../../kit/identity';
 import { ignoreError } from '../../kit/refusals';
@@ -33,12 +33,15 @@ const keyOf = ({ ListenerArn, CertificateArn }: Entry): string => listenerCertif
 const requestFor = ({ ListenerArn, CertificateArn }: Entry) => ({ ListenerArn, Certificates: [{ CertificateArn }] });
 
 /** The default certificate is listed a second time when it is also in the list. */
-async function isListed(context: Context, { ListenerArn, CertificateArn }: Entry): Promise<boolean> {
+async function listedOn(context: Context, ListenerArn: string): Promise<(string | undefined)[]> {
   const client = context.client(ElasticLoadBalancingV2Client);
   const pages = await unlessMissing(collect(paginateDescribeListenerCertificates({ client }, { ListenerArn })));
   const listed = pages?.flatMap(({ Certificates }) => Certificates ?? []) ?? [];
-  return listed.some((live) => live.CertificateArn === CertificateArn && !live.IsDefault);
+  return listed.filter(({ IsDefault }) => !IsDefault).map(({ CertificateArn }) => CertificateArn);
 }
+
+const isListed = async (context: Context, { ListenerArn, CertificateArn }: Entry): Promise<boolean> =>
+  (await listedOn(context, ListenerArn)).includes(CertificateArn);
 
 /** Adding a certificate twice is no error, so a rollback must know which were there already. */
 async function noteListed(context: Context, entries: Entry[]): Promise<void> {
@@ -69,7 +72,15 @@ export const listenerCertificate = defineProvider({
   properties,
   attachedBy: ['ListenerArn'],
   attributes: ({ physicalId }) => ({ Id: physicalId }),
-  exists: (existing, context) => isOnAny(entriesOf(existing.properties), (entry) => isListed(context, entry)),
+
+  /** Any other certificate of the listener is another resource's. */
+  async describe({ properties: { Certificates: declared = [], ListenerArn } }, context) {
+    if (!ListenerArn || declared.length === 0) return { ListenerArn };
+    const listed = await listedOn(context, ListenerArn);
+    const Certificates = declared.filter(({ CertificateArn }) => listed.includes(CertificateArn));
+    return Certificates.length > 0 && { Certificates, ListenerArn };
+  },
+  toProperties: (live) => live,
 
   async create(declared, context) {
     await noteListed(context, entriesOf(declared));

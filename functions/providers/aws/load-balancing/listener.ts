@@ -2,6 +2,7 @@ import {
   type AdvertiseTrustStoreCaNamesEnum,
   CreateListenerCommand,
   DeleteListenerCommand,
+  DescribeListenerAttributesCommand,
   DescribeListenersCommand,
   ElasticLoadBalancingV2Client,
   type Listener,
@@ -17,9 +18,9 @@ import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { identifiedBy } from '../../kit/identity';
 import { someTags, type Tag } from '../../kit/tags';
 import { choice, flag, integer, tagList, text, texts } from '../../kit/values';
-import { action } from './actions';
-import { attributesToSend, listenerDefaults } from './attributes';
-import { type Context, despiteLag, tagCalls } from './common';
+import { action, liveAction } from './actions';
+import { attributesToSend, listenerDefaults, liveAttributes } from './attributes';
+import { type Context, despiteLag, liveTags, tagCalls } from './common';
 
 const mutualAuthentication = z.object({
   AdvertiseTrustStoreCaNames: choice<AdvertiseTrustStoreCaNamesEnum>(),
@@ -87,6 +88,19 @@ export const listener = defineProvider({
     (await send(new DescribeListenersCommand({ ListenerArns: [physicalId] }))).Listeners?.[0],
   attributes: ({ physicalId }) => ({ ListenerArn: physicalId }),
   tags: tagCalls,
+  writeOnly: [
+    'DefaultActions.AuthenticateOidcConfig.ClientSecret',
+    'DefaultActions.AuthenticateOidcConfig.UseExistingClientSecret',
+  ],
+  toProperties: async (live, { physicalId: ListenerArn, properties: declared }, context) => ({
+    ...(live.Protocol && DEFAULTS[live.Protocol]),
+    ...live,
+    DefaultActions: live.DefaultActions?.map(liveAction),
+    ListenerAttributes: await liveAttributes(declared.ListenerAttributes, () =>
+      context.send(new DescribeListenerAttributesCommand({ ListenerArn })),
+    ),
+    Tags: declared.Tags && (await liveTags(context, ListenerArn)),
+  }),
 
   async create({ ListenerAttributes, Tags, ...declared }, context) {
     const command = new CreateListenerCommand({ ...declared, Tags: someTags(Tags) });

@@ -2,6 +2,7 @@ import { DescribeSecurityGroupsCommand, EC2Client } from '@aws-sdk/client-ec2';
 import {
   CreateLoadBalancerCommand,
   DeleteLoadBalancerCommand,
+  DescribeLoadBalancerAttributesCommand,
   DescribeLoadBalancersCommand,
   ElasticLoadBalancingV2Client,
   type EnforceSecurityGroupInboundRulesOnPrivateLinkTrafficEnum,
@@ -15,15 +16,16 @@ import {
   SetSubnetsCommand,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import * as z from 'zod';
-import { type Identity, ProvisioningError } from '../../contract';
+import { type Identity, type LiveProperties, ProvisioningError } from '../../contract';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { comparedIf, inShapeOf } from '../../kit/from-api';
 import { named, returned } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
 import { someTags } from '../../kit/tags';
 import { choice, tagList, text, texts } from '../../kit/values';
-import { attributesToSend, loadBalancerDefaults } from './attributes';
-import { type Context, despiteLag, tagCalls } from './common';
+import { attributesToSend, liveAttributes, loadBalancerDefaults } from './attributes';
+import { type Context, despiteLag, liveTags, tagCalls } from './common';
 
 /** Turning logs on writes a test file, which a bucket policy that is seconds old may not allow yet. */
 const BUCKET_POLICY_SECONDS = 30;
@@ -123,6 +125,25 @@ async function syncNetwork(context: Context, arn: string, before: Properties, af
   if (hasNewType && IpAddressType !== 'ipv4') await setAddressType();
 }
 
+function liveNetwork(
+  { AvailabilityZones: zones = [], SecurityGroups }: LoadBalancer,
+  declared: Properties,
+): LiveProperties {
+  const mappings = zones.map(({ SubnetId, LoadBalancerAddresses }) => ({ ...LoadBalancerAddresses?.[0], SubnetId }));
+  // An empty list leaves the choice to AWS, or to the other of the two lists of subnets.
+  return {
+    SecurityGroups: comparedIf(declared.SecurityGroups?.length !== 0, SecurityGroups),
+    SubnetMappings: comparedIf(
+      declared.SubnetMappings?.length !== 0,
+      mappings.map((live) => inShapeOf(subnetMapping.shape, live)),
+    ),
+    Subnets: comparedIf(
+      declared.Subnets?.length !== 0,
+      mappings.map(({ SubnetId }) => SubnetId),
+    ),
+  };
+}
+
 export const loadBalancer = defineProvider({
   type: 'AWS::ElasticLoadBalancingV2::LoadBalancer',
   client: ElasticLoadBalancingV2Client,
@@ -131,6 +152,14 @@ export const loadBalancer = defineProvider({
   describe: ({ physicalId }, context) => describe(context, physicalId),
   identify,
   tags: tagCalls,
+  toProperties: async (live, { physicalId: LoadBalancerArn, properties: declared }, context) => ({
+    ...inShapeOf(properties, live, { renamed: { Name: 'LoadBalancerName' } }),
+    ...liveNetwork(live, declared),
+    LoadBalancerAttributes: await liveAttributes(declared.LoadBalancerAttributes, () =>
+      context.send(new DescribeLoadBalancerAttributesCommand({ LoadBalancerArn })),
+    ),
+    Tags: declared.Tags && (await liveTags(context, LoadBalancerArn)),
+  }),
 
   async create(declared, context) {
     const { LoadBalancerAttributes: _, [ENFORCE]: enforce, Tags, ...settings } = declared;

@@ -2,7 +2,9 @@ import {
   CreateTargetGroupCommand,
   DeleteTargetGroupCommand,
   DeregisterTargetsCommand,
+  DescribeTargetGroupAttributesCommand,
   DescribeTargetGroupsCommand,
+  DescribeTargetHealthCommand,
   ElasticLoadBalancingV2Client,
   ModifyTargetGroupAttributesCommand,
   ModifyTargetGroupCommand,
@@ -23,8 +25,8 @@ import { ignoreError, retryOn } from '../../kit/refusals';
 import { callEach } from '../../kit/settings';
 import { someTags } from '../../kit/tags';
 import { choice, integer, tagList, text } from '../../kit/values';
-import { attributesToSend, targetGroupDefaults } from './attributes';
-import { type Context, despiteLag, tagCalls } from './common';
+import { attributesToSend, liveAttributes, targetGroupDefaults } from './attributes';
+import { type Context, despiteLag, liveTags, tagCalls } from './common';
 import { healthCheck, healthCheckToSend } from './health-check';
 
 /** A listener that was just deleted still counts as a user of the group. One that counts for longer is really there. */
@@ -47,7 +49,7 @@ const properties = {
 };
 type Properties = PropertiesOf<typeof properties>;
 
-/** `LoadBalancerArns` is left to `read`, because it stays empty until a listener uses the group. */
+/** `LoadBalancerArns` is left to `readAttributes`, because it stays empty until a listener uses the group. */
 function identify({ TargetGroupArn, TargetGroupName }: TargetGroup = {}): Identity {
   const physicalId = returned(TargetGroupArn, 'TargetGroupArn');
   const TargetGroupFullName = physicalId.split(':').at(-1);
@@ -94,6 +96,17 @@ async function syncTargets(context: Context, arn: string, before: Properties, af
   await callEach(context, 'deregister', others, deregister);
 }
 
+/** Gives the declared targets that are registered. Any other is put there by a service or an Auto Scaling group. */
+async function liveTargets({ send }: Context, group: TargetGroup, declared: Properties['Targets']): Promise<unknown> {
+  if (!declared?.length) return undefined;
+  const reply = await send(new DescribeTargetHealthCommand({ TargetGroupArn: group.TargetGroupArn }));
+  const registered = reply.TargetHealthDescriptions?.filter(({ TargetHealth }) => TargetHealth?.State !== 'draining');
+  return declared.flatMap(({ Id, Port = group.Port }) => {
+    const isAlike = (live?: TargetDescription): boolean => live?.Id === Id && (live.Port ?? Port) === Port;
+    return registered?.find(({ Target }) => isAlike(Target))?.Target ?? [];
+  });
+}
+
 export const targetGroup = defineProvider({
   type: 'AWS::ElasticLoadBalancingV2::TargetGroup',
   client: ElasticLoadBalancingV2Client,
@@ -102,6 +115,15 @@ export const targetGroup = defineProvider({
   describe: ({ physicalId }, context) => describe(context, physicalId),
   identify,
   tags: tagCalls,
+  toProperties: async (live, { physicalId: TargetGroupArn, properties: declared }, context) => ({
+    ...live,
+    Name: live.TargetGroupName,
+    Tags: declared.Tags && (await liveTags(context, TargetGroupArn)),
+    TargetGroupAttributes: await liveAttributes(declared.TargetGroupAttributes, () =>
+      context.send(new DescribeTargetGroupAttributesCommand({ TargetGroupArn })),
+    ),
+    Targets: await liveTargets(context, live, declared.Targets),
+  }),
 
   async create(declared, context) {
     const { Tags, TargetGroupAttributes: _attributes, Targets: _targets, ...settings } = declared;

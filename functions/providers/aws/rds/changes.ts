@@ -36,10 +36,10 @@ export const namesIn = (settings: Settings): Name[] =>
   (Object.keys(settings) as Name[]).filter((name) => settings[name] !== undefined);
 
 /** Compares sizes and versions, such as `8.0.mysql_aurora.3.10.0`. It is false when either is missing. */
-const exceeds = (left: string | number | undefined, right: string | number | undefined): boolean =>
+export const exceeds = (left: string | number | undefined, right: string | number | undefined): boolean =>
   left !== undefined && right !== undefined && String(left).localeCompare(String(right), 'en', { numeric: true }) > 0;
 
-const majorVersion = (engine = '', version = ''): string =>
+export const majorVersion = (engine = '', version = ''): string =>
   version.split('.', engine.includes('postgres') ? 1 : 2).join('.');
 
 /**

@@ -17,7 +17,7 @@ export async function describeCluster(context: ProviderContext, DBClusterIdentif
   return returned(reply.DBClusters?.[0], 'DBCluster');
 }
 
-function stateOf(live: DBCluster): State {
+export function clusterState(live: DBCluster): State {
   const { AssociatedRoles = [], PendingModifiedValues: pending = {}, LocalWriteForwardingStatus: forwarding } = live;
   // A managed secret and a domain stay in their first status until the cluster has an instance.
   const ofMembers = [live.MasterUserSecret?.SecretStatus, live.DomainMemberships?.[0]?.Status, forwarding];
@@ -46,7 +46,7 @@ export function clusterNamed(context: ProviderContext, DBClusterIdentifier: stri
     context,
     id: DBClusterIdentifier,
     sourceType: 'db-cluster',
-    describe: async () => stateOf(await describeCluster(context, DBClusterIdentifier)),
+    describe: async () => clusterState(await describeCluster(context, DBClusterIdentifier)),
     modify: (changes) => rds.send(new ModifyDBClusterCommand({ ...changes, DBClusterIdentifier })),
     addRole: (role) => rds.send(new AddRoleToDBClusterCommand({ DBClusterIdentifier, ...role })),
     removeRole: (role) => rds.send(new RemoveRoleFromDBClusterCommand({ DBClusterIdentifier, ...role })),

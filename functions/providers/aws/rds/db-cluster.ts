@@ -21,6 +21,7 @@ import { deleteCluster } from '../../snapshot/rds-delete';
 import { allClusterAttributes, clusterAttributes, clusterNamed, describeCluster } from './cluster-api';
 import { normalized, sharedProperties, sharedSettings, storedName, tagCalls } from './common';
 import type { Database, Settings } from './database';
+import { liveCluster, WRITE_ONLY } from './live-database';
 import { modify } from './modify';
 import { syncRoles } from './roles';
 import { waitUntilStable } from './waits';
@@ -108,6 +109,8 @@ export const dbCluster = defineProvider({
   }),
   readAttributes: async ({ physicalId }, context) => allClusterAttributes(await describeCluster(context, physicalId)),
   tags: ({ physicalId }, context) => tagCalls(context, 'cluster', physicalId),
+  writeOnly: WRITE_ONLY,
+  toProperties: (live, { declared }) => liveCluster(live, declared),
 
   async create(declared, context) {
     const physicalId = storedName(declared.DBClusterIdentifier, 'DBClusterIdentifier');

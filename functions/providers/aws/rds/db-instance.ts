@@ -10,6 +10,7 @@ import { deleteInstance } from '../../snapshot/rds-delete';
 import { normalized, sharedProperties, sharedSettings, storedName, tagCalls } from './common';
 import type { Database, Settings, State } from './database';
 import { allInstanceAttributes, describeInstance, instanceAttributes, instanceNamed } from './instance-api';
+import { liveInstance, WRITE_ONLY } from './live-database';
 import { modify } from './modify';
 import { syncRoles } from './roles';
 import { waitUntilStable, whenIdle } from './waits';
@@ -120,6 +121,8 @@ export const dbInstance = defineProvider({
   }),
   readAttributes: async ({ physicalId }, context) => allInstanceAttributes(await describeInstance(context, physicalId)),
   tags: ({ physicalId }, context) => tagCalls(context, 'db', physicalId),
+  writeOnly: [...WRITE_ONLY, 'AllowMajorVersionUpgrade', 'ApplyImmediately'],
+  toProperties: (live, { declared }) => liveInstance(live, declared),
 
   async create(declared, context) {
     const physicalId = storedName(declared.DBInstanceIdentifier, 'DBInstanceIdentifier');

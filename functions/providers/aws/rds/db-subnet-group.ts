@@ -2,12 +2,14 @@ import {
   CreateDBSubnetGroupCommand,
   DeleteDBSubnetGroupCommand,
   DescribeDBSubnetGroupsCommand,
+  ListTagsForResourceCommand,
   ModifyDBSubnetGroupCommand,
   RDSClient,
 } from '@aws-sdk/client-rds';
 import { arnOf } from '../../../core/environment';
 import { changed } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
+import { asDeclared, sameIgnoringCase } from '../../kit/live';
 import { someTags } from '../../kit/tags';
 import { tagList, text, texts } from '../../kit/values';
 import { storedName, tagCalls } from './common';
@@ -27,6 +29,13 @@ export const dbSubnetGroup = defineProvider({
     DBSubnetGroupArn: arnOf(environment, 'rds', `subgrp:${physicalId.toLowerCase()}`),
   }),
   tags: ({ physicalId }, context) => tagCalls(context, 'subgrp', physicalId),
+  toProperties: async (live, { properties: declared }, { send }) => ({
+    DBSubnetGroupDescription: live.DBSubnetGroupDescription,
+    DBSubnetGroupName: asDeclared(declared.DBSubnetGroupName, live.DBSubnetGroupName, sameIgnoringCase),
+    SubnetIds: live.Subnets?.map(({ SubnetIdentifier }) => SubnetIdentifier),
+    Tags:
+      declared.Tags && (await send(new ListTagsForResourceCommand({ ResourceName: live.DBSubnetGroupArn }))).TagList,
+  }),
 
   create(declared, context) {
     const DBSubnetGroupName = storedName(declared.DBSubnetGroupName, 'DBSubnetGroupName');

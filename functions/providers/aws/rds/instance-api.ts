@@ -35,7 +35,7 @@ export async function describeInstance(context: ProviderContext, DBInstanceIdent
   return returned(reply.DBInstances?.[0], 'DBInstance');
 }
 
-function stateOf(live: DBInstance): State {
+export function instanceState(live: DBInstance): State {
   const { DBParameterGroups = [], OptionGroupMemberships = [], AssociatedRoles = [] } = live;
   const { AdditionalStorageVolumes: _volumes, DBSecurityGroups: _groups, ...sameNames } = live;
   const parts = [live.VpcSecurityGroups, live.DomainMemberships, OptionGroupMemberships, AssociatedRoles];
@@ -73,7 +73,7 @@ export function instanceNamed(context: ProviderContext, DBInstanceIdentifier: st
     context,
     id: DBInstanceIdentifier,
     sourceType: 'db-instance',
-    describe: async () => stateOf(await describeInstance(context, DBInstanceIdentifier)),
+    describe: async () => instanceState(await describeInstance(context, DBInstanceIdentifier)),
     modify: ({ Port: DBPortNumber, ...changes }) =>
       rds.send(new ModifyDBInstanceCommand({ ...changes, DBInstanceIdentifier, DBPortNumber })),
     addRole: ({ RoleArn, FeatureName }) =>

@@ -6,7 +6,11 @@ import type {
   RRType,
 } from '@aws-sdk/client-route-53';
 import * as z from 'zod';
+import { canonical } from '../../../resource-types/claims/route53';
+import type { LiveProperties } from '../../contract';
 import type { PropertiesOf } from '../../kit/define';
+import { eachAsDeclared, inShapeOf, sameOnce } from '../../kit/from-api';
+import { asDeclared } from '../../kit/live';
 import { choice, flag, integer, text, texts } from '../../kit/values';
 
 export const recordProperties = {
@@ -50,5 +54,27 @@ export function recordOf({
   return {
     ...rest,
     ResourceRecords: ResourceRecords?.length ? ResourceRecords.map((Value) => ({ Value })) : undefined,
+  };
+}
+
+const isSameName = sameOnce(canonical);
+
+/** The case of text matters. Any other value is made of numbers and names, which Route 53 may respell. */
+const HOLDS_TEXT = /^(TXT|SPF|CAA|NAPTR)$/;
+
+/** The reverse of `recordOf`. The zone is where the record was found, so it is no property of the reply. */
+export function recordAsDeclared(live: ResourceRecordSet, declared: Partial<DeclaredRecord>): LiveProperties {
+  const values = live.ResourceRecords?.flatMap(({ Value }) => Value ?? []);
+  return {
+    ...inShapeOf(recordProperties, live),
+    AliasTarget: live.AliasTarget && {
+      ...live.AliasTarget,
+      DNSName: asDeclared(declared.AliasTarget?.DNSName, live.AliasTarget.DNSName, isSameName),
+      HostedZoneId: asDeclared(declared.AliasTarget?.HostedZoneId, live.AliasTarget.HostedZoneId),
+    },
+    Name: asDeclared(declared.Name, live.Name, isSameName),
+    ResourceRecords: HOLDS_TEXT.test(live.Type ?? '')
+      ? values
+      : eachAsDeclared(declared.ResourceRecords, values, isSameName),
   };
 }

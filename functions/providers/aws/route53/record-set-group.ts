@@ -8,11 +8,12 @@ import { type Existing, type ProviderContext, ProvisioningError } from '../../co
 import { isHeld, lacking, mustStay } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { idParts } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { retryOn } from '../../kit/refusals';
 import { text } from '../../kit/values';
 import { sendChanges, untilInSync } from './changes';
-import { type DeclaredRecord, recordOf, recordProperties } from './record-properties';
-import { claimOn, liveRecords, recordMadeElsewhere, zoneIdOf } from './records';
+import { type DeclaredRecord, recordAsDeclared, recordOf, recordProperties } from './record-properties';
+import { claimOn, hasKey, liveRecords, recordMadeElsewhere, zoneIdOf } from './records';
 
 // Route 53 knows nothing of groups. A group is its records, which change together in one batch or not at all.
 
@@ -106,12 +107,21 @@ export const recordSetGroup = defineProvider({
   usualSeconds: 35,
   ref: ({ physicalId }) => nameIn(physicalId),
   attributes: ({ physicalId }) => ({ Id: nameIn(physicalId) }),
+  // A comment belongs to a change, and the rest serve only to find the zone.
+  writeOnly: ['Comment', 'HostedZoneName', 'RecordSets.HostedZoneId', 'RecordSets.HostedZoneName'],
 
-  async exists(existing, context) {
+  async describe(existing, context) {
     const { RecordSets = [] } = existing.properties;
-    const live = await unlessMissing(liveRecords(context, zoneOfRecorded(existing), RecordSets));
-    return live !== undefined && (live.length > 0 || RecordSets.length === 0);
+    const live = await liveRecords(context, zoneOfRecorded(existing), RecordSets);
+    return (live.length > 0 || RecordSets.length === 0) && live;
   },
+
+  toProperties: (live, existing) => ({
+    HostedZoneId: asDeclared(existing.properties.HostedZoneId, zoneOfRecorded(existing)),
+    RecordSets: existing.properties.RecordSets?.flatMap((record) =>
+      live.filter((found) => hasKey(found, record)).map((found) => recordAsDeclared(found, record)),
+    ),
+  }),
 
   async create(declared, context) {
     const zoneId = await zoneIdOf(context, zoneGiver(declared, ownZonesOf(declared)[0] ?? declared));

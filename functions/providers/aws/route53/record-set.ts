@@ -4,9 +4,10 @@ import type { Existing, Identity, ProviderContext } from '../../contract';
 import { createOrTakeOver, displaceForeign, isHeld, mustStay } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { idParts } from '../../kit/identity';
+import { asDeclared } from '../../kit/live';
 import { ignoreError } from '../../kit/refusals';
 import { sendChanges, untilInSync } from './changes';
-import { type DeclaredRecord, recordOf, recordProperties } from './record-properties';
+import { type DeclaredRecord, recordAsDeclared, recordOf, recordProperties } from './record-properties';
 import { claimOn, liveRecord, type RecordKey, recordMadeElsewhere, zoneIdOf } from './records';
 
 const identify = (zoneId: string, { Name, Type }: RecordKey): Identity => ({
@@ -33,6 +34,12 @@ export const recordSet = defineProvider({
   /** A record with no `refValue` keeps any trailing dot, because a change of its `Ref` could replace its dependents. */
   ref: ({ physicalId }) => physicalId.split('|')[1] ?? physicalId,
   describe: (existing, context) => liveRecord(context, ...addressOf(existing)),
+  // A comment belongs to a change, and a zone's name serves only to find its id.
+  writeOnly: ['Comment', 'HostedZoneName'],
+  toProperties: (live, existing) => ({
+    ...recordAsDeclared(live, existing.properties),
+    HostedZoneId: asDeclared(existing.properties.HostedZoneId, addressOf(existing)[0]),
+  }),
 
   async create(declared, context) {
     const findZone = (): Promise<string> => zoneIdOf(context, declared);

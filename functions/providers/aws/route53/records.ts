@@ -53,7 +53,7 @@ export async function zoneIdOf(
   throw new ProvisioningError('Set exactly one of HostedZoneId and HostedZoneName.');
 }
 
-const hasKey = ({ Name = '', Type, SetIdentifier }: ResourceRecordSet, key: RecordKey): boolean =>
+export const hasKey = ({ Name = '', Type, SetIdentifier }: ResourceRecordSet, key: RecordKey): boolean =>
   Type === key.Type && SetIdentifier === key.SetIdentifier && canonical(Name) === canonical(key.Name);
 
 export async function liveRecord(
