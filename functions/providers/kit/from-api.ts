@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { isObject, own } from '../../core/json';
-import { type LiveProperties, UNCOMPARED } from '../contract';
-import { asDeclared } from './live';
+import type { LiveProperties } from '../contract';
 import { unwrap } from './shape';
 
 interface Exceptions {
@@ -29,28 +28,3 @@ export function inShapeOf(shape: z.ZodRawShape, reply: object = {}, exceptions: 
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
-
-/** Compares two spellings by the form that AWS stores. */
-export const sameOnce =
-  (stored: (text: string) => unknown) =>
-  (declared: string, live: string): boolean =>
-    stored(declared) === stored(live);
-
-/** Does for each item of a list what `asDeclared` does for one value. */
-export function eachAsDeclared(
-  declared: readonly string[] | undefined,
-  live: readonly string[] | undefined,
-  meansSame: (declared: string, live: string) => boolean,
-): string[] | undefined {
-  return live?.map((item) => declared?.find((wanted) => meansSame(wanted, item)) ?? item);
-}
-
-const isAlias = (key: string): boolean => /(^|:)alias\//.test(key);
-
-/** Some services report a KMS key that was given by an alias under the key's own ARN. */
-export function keyAsDeclared(declared: string | undefined, live: string | undefined): unknown {
-  return declared && live && isAlias(declared) && !isAlias(live) ? UNCOMPARED : asDeclared(declared, live);
-}
-
-/** The value, unless AWS ignores the property as the resource is set up now. */
-export const comparedIf = (applies: boolean | undefined, live: unknown): unknown => (applies ? live : UNCOMPARED);

@@ -4,7 +4,7 @@ import { LOGGING_ROLE_KEY } from '../../../resource-types/claims/api-gateway';
 import type { ProviderContext } from '../../contract';
 import { displaceForeign } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
-import { comparedIf } from '../../kit/from-api';
+import { comparedIf } from '../../kit/spelling';
 import { text } from '../../kit/values';
 import { replace } from './common';
 

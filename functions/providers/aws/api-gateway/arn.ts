@@ -1,5 +1,5 @@
 import type { Environment } from '../../../core/environment';
-import { sameOnce } from '../../kit/from-api';
+import { sameOnce } from '../../kit/spelling';
 
 /** Both versions of API Gateway use this form, which has no account. */
 export const gatewayArn = ({ partition, region }: Environment, path: string): string =>

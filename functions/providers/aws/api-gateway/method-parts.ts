@@ -21,10 +21,10 @@ import type { LiveProperties } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed, difference } from '../../kit/changes';
 import type { PropertiesOf } from '../../kit/define';
-import { comparedIf, inShapeOf } from '../../kit/from-api';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { inShapeOf } from '../../kit/from-api';
 import { ignoreError } from '../../kit/refusals';
 import { callEach, syncSettings } from '../../kit/settings';
+import { asDeclared, comparedIf, sameIgnoringCase } from '../../kit/spelling';
 import { choice, flag, integer, text, textMap, texts } from '../../kit/values';
 
 export interface MethodAddress {

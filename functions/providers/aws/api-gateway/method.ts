@@ -13,7 +13,7 @@ import { changed, difference } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { inShapeOf } from '../../kit/from-api';
 import { idParts } from '../../kit/identity';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { flag, text, textMap, texts } from '../../kit/values';
 import { entryPath, patchList, removeEntries, replaceChanged, type Scalar } from './common';
 import { flagMap, liveParts, type MethodAddress, partProperties, syncParts } from './method-parts';

@@ -14,8 +14,9 @@ import {
 import * as z from 'zod';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
-import { eachAsDeclared, inShapeOf, sameOnce } from '../../kit/from-api';
+import { inShapeOf } from '../../kit/from-api';
 import { type FullIdentity, named, returned } from '../../kit/identity';
+import { eachAsDeclared, sameOnce } from '../../kit/spelling';
 import { tagsFromMap, tagsToMap } from '../../kit/tags';
 import { choice, document, flag, integer, tagList, text, texts } from '../../kit/values';
 import { entryPath, missingFrom, PAGE_SIZE, patchList, replace, replaceChanged, staleIn, tagsAt } from './common';

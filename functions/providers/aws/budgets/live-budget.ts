@@ -11,7 +11,8 @@ import { collect } from '../../../core/collect';
 import { type Json, type JsonObject, own, same } from '../../../core/json';
 import { fieldsOf } from '../../../resource-types/claims/reading';
 import type { LiveProperties, ProviderContext } from '../../contract';
-import { comparedIf, inShapeOf } from '../../kit/from-api';
+import { inShapeOf } from '../../kit/from-api';
+import { comparedIf } from '../../kit/spelling';
 import { budget, date } from './budget-properties';
 
 /** `declared` is the `Budget` property as the template spells it. */

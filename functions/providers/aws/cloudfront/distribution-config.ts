@@ -9,8 +9,7 @@ import type {
 } from '@aws-sdk/client-cloudfront';
 import * as z from 'zod';
 import { type LiveProperties, UNCOMPARED } from '../../contract';
-import { eachAsDeclared } from '../../kit/from-api';
-import { sameIgnoringCase } from '../../kit/live';
+import { eachAsDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { choice, flag, integer, text, texts } from '../../kit/values';
 import { cacheBehavior, defaultCacheBehavior, liveBehavior } from './cache-behaviors';
 import { counted, fromCloudFront } from './common';

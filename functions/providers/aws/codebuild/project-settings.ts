@@ -22,8 +22,8 @@ import type {
 import * as z from 'zod';
 import { type LiveProperties, UNCOMPARED } from '../../contract';
 import type { PropertiesOf } from '../../kit/define';
-import { comparedIf, inShapeOf, keyAsDeclared } from '../../kit/from-api';
-import { asDeclared } from '../../kit/live';
+import { inShapeOf } from '../../kit/from-api';
+import { asDeclared, comparedIf, keyAsDeclared } from '../../kit/spelling';
 import { choice, flag, integer, tagList, text, texts } from '../../kit/values';
 
 const source = z

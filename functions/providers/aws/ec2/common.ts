@@ -8,9 +8,9 @@ import {
 } from '@aws-sdk/client-ec2';
 import { canonicalCidr } from '../../../resource-types/claims/security-groups';
 import type { Identity, ProviderContext } from '../../contract';
-import { sameOnce } from '../../kit/from-api';
 import type { ClientContext } from '../../kit/parts';
 import { retryOn } from '../../kit/refusals';
+import { sameOnce } from '../../kit/spelling';
 import type { Tag, TagCalls } from '../../kit/tags';
 
 /** This is long enough for EC2 to become consistent, and short enough that a mistyped id soon fails. */

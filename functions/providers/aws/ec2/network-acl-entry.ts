@@ -14,9 +14,8 @@ import { aclEntryKey } from '../../../resource-types/claims/ec2';
 import type { ProviderContext } from '../../contract';
 import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
-import { comparedIf } from '../../kit/from-api';
 import { idParts, malformedId } from '../../kit/identity';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, comparedIf, sameIgnoringCase } from '../../kit/spelling';
 import { choice, flag, integer, text } from '../../kit/values';
 import { despiteLag, isSameCidr } from './common';
 

@@ -13,8 +13,8 @@ import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { inShapeOf } from '../../kit/from-api';
 import { idParts } from '../../kit/identity';
-import { asDeclared } from '../../kit/live';
 import { ignoreError, retryOn } from '../../kit/refusals';
+import { asDeclared } from '../../kit/spelling';
 import { text } from '../../kit/values';
 import { despiteLag, isSameCidr, LAG_SECONDS } from './common';
 

@@ -16,7 +16,7 @@ import * as z from 'zod';
 import { type Identity, type ProviderContext, ProvisioningError } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
-import { asDeclared } from '../../kit/live';
+import { asDeclared } from '../../kit/spelling';
 import { Stabilizer } from '../../kit/stabilizer';
 import { choice, flag, integer, tagList, text } from '../../kit/values';
 import { createTagged, despiteLag, ec2Tags, filter, isSameCidr } from './common';

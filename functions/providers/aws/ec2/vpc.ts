@@ -14,7 +14,7 @@ import {
 import { type Identity, type LiveProperties, type ProviderContext, ProvisioningError } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
-import { asDeclared } from '../../kit/live';
+import { asDeclared } from '../../kit/spelling';
 import { choice, flag, integer, tagList, text } from '../../kit/values';
 import { createTagged, despiteLag, ec2Tags, filter, isSameCidr, LAG_SECONDS } from './common';
 

@@ -2,7 +2,8 @@ import { ECSClient, type LogDriver, TagResourceCommand, UntagResourceCommand } f
 import * as z from 'zod';
 import type { LiveProperties, ProviderContext } from '../../contract';
 import { type CamelCased, camelCased } from '../../kit/camel-case';
-import { comparedIf, inShapeOf } from '../../kit/from-api';
+import { inShapeOf } from '../../kit/from-api';
+import { comparedIf } from '../../kit/spelling';
 import type { TagCalls } from '../../kit/tags';
 import { choice, text, textMap } from '../../kit/values';
 

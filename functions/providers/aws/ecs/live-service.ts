@@ -1,8 +1,7 @@
 import type { Service } from '@aws-sdk/client-ecs';
 import { unlessMissing } from '../../../core/aws-errors';
 import { type LiveProperties, type ProviderContext, UNCOMPARED } from '../../contract';
-import { comparedIf } from '../../kit/from-api';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, comparedIf, sameIgnoringCase } from '../../kit/spelling';
 import { fromEcs, namespaceAsDeclared } from './common';
 import { primaryOf } from './deployment';
 import { type ServiceProperties, serviceProperties } from './service-properties';

@@ -8,10 +8,9 @@ import {
 } from '@aws-sdk/client-ecs';
 import type { Identity, ProviderContext } from '../../contract';
 import { defineProvider } from '../../kit/define';
-import { sameOnce } from '../../kit/from-api';
 import { identifiedBy, named } from '../../kit/identity';
-import { asDeclared } from '../../kit/live';
 import { ignoreError } from '../../kit/refusals';
+import { asDeclared, sameOnce } from '../../kit/spelling';
 import { ecsTags, forEcs, fromEcs } from './common';
 import { taskProperties } from './task-properties';
 

@@ -11,7 +11,7 @@ import { pickBy } from 'es-toolkit/object';
 import * as z from 'zod';
 import type { LiveProperties } from '../../contract';
 import { inShapeOf } from '../../kit/from-api';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { anyJson, choice, flag, integer, text, textMap, texts } from '../../kit/values';
 
 const columns = z.array(z.object({ Comment: text.optional(), Name: text, Type: text.optional() }));

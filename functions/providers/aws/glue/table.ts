@@ -14,7 +14,7 @@ import { same } from '../../../core/json';
 import type { Existing, ProviderContext } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { idParts } from '../../kit/identity';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { text } from '../../kit/values';
 import { icebergInput, liveTableInput, tableInput } from './table-input';
 

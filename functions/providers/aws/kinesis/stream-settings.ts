@@ -19,7 +19,7 @@ import type { LiveProperties, ProviderContext } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed, difference } from '../../kit/changes';
 import type { PropertiesOf } from '../../kit/define';
-import { comparedIf, keyAsDeclared } from '../../kit/from-api';
+import { comparedIf, keyAsDeclared } from '../../kit/spelling';
 import { Stabilizer } from '../../kit/stabilizer';
 import { choice, integer, text } from '../../kit/values';
 import { Http1KinesisClient } from './client';

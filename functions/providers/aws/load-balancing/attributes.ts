@@ -1,7 +1,6 @@
 import { pick } from 'es-toolkit/object';
 import { same } from '../../../core/json';
-import { sameOnce } from '../../kit/from-api';
-import { asDeclared } from '../../kit/live';
+import { asDeclared, sameOnce } from '../../kit/spelling';
 import { type Tag, tagsFromMap, tagsToMap } from '../../kit/tags';
 import { toFlag } from '../../kit/values';
 

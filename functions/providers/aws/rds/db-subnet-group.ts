@@ -9,7 +9,7 @@ import {
 import { arnOf } from '../../../core/environment';
 import { changed } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
-import { asDeclared, sameIgnoringCase } from '../../kit/live';
+import { asDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { someTags } from '../../kit/tags';
 import { tagList, text, texts } from '../../kit/values';
 import { storedName, tagCalls } from './common';

@@ -9,8 +9,8 @@ import * as z from 'zod';
 import { canonical } from '../../../resource-types/claims/route53';
 import type { LiveProperties } from '../../contract';
 import type { PropertiesOf } from '../../kit/define';
-import { eachAsDeclared, inShapeOf, sameOnce } from '../../kit/from-api';
-import { asDeclared } from '../../kit/live';
+import { inShapeOf } from '../../kit/from-api';
+import { asDeclared, eachAsDeclared, sameOnce } from '../../kit/spelling';
 import { choice, flag, integer, text, texts } from '../../kit/values';
 
 export const recordProperties = {

@@ -8,8 +8,8 @@ import { type Existing, type ProviderContext, ProvisioningError } from '../../co
 import { isHeld, lacking, mustStay } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { idParts } from '../../kit/identity';
-import { asDeclared } from '../../kit/live';
 import { retryOn } from '../../kit/refusals';
+import { asDeclared } from '../../kit/spelling';
 import { text } from '../../kit/values';
 import { sendChanges, untilInSync } from './changes';
 import { type DeclaredRecord, recordAsDeclared, recordOf, recordProperties } from './record-properties';
