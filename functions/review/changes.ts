@@ -1,6 +1,6 @@
 import { compact } from 'es-toolkit/array';
 import type { Json } from '../core/json';
-import { type Change, type PropertyChange, type Refusal, updatesInPlace } from '../protocol/change-set';
+import type { Change, PropertyChange, Refusal } from '../protocol/change-set';
 import type { Alert } from './alerts';
 import { nameOf, titleOf } from './names';
 import { prose, visible } from './text';
@@ -55,10 +55,10 @@ export function reviewProperty({ path, before, after, unknown, forcesReplacement
   return { text: `${visible(path)}:`, warning, lines };
 }
 
-function alertsOf(change: Change): Alert[] {
-  const { action, losesData, deletesFirst, note = '', properties = [] } = change;
+function alertsOf({ action, losesData, deletesFirst, note = '', properties = [] }: Change): Alert[] {
   const causes = properties.filter(({ forcesReplacement }) => forcesReplacement);
-  const isInDoubt = updatesInPlace(change) || (causes.length > 0 && causes.every(({ unknown }) => unknown));
+  const isInPlace = action !== 'REPLACE' && action !== 'DELETE';
+  const isInDoubt = isInPlace || (causes.length > 0 && causes.every(({ unknown }) => unknown));
   const is = isInDoubt ? 'may be' : 'is';
   const emptying = EMPTYING.exec(note)?.[0];
   const loss = action === 'DELETE' ? 'is deleted with its data.' : `${is} replaced, and its data is not copied.`;
