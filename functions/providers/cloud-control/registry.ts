@@ -37,8 +37,8 @@ function withoutCache(error: unknown): undefined {
   log.warn('The schema cache is unavailable', { error: nameOf(error) });
 }
 
-const keyOf = ({ target }: Connection, type: string): string =>
-  `${WORK_FOLDERS.cache}schemas/${target.environment.region}/${type.replaceAll('::', '-')}.json`;
+const keyOf = ({ backend: { state, region } }: Connection, type: string): string =>
+  `${WORK_FOLDERS.cache}schemas/${state.keys.environmentFolder(region)}${type.replaceAll('::', '-')}.json`;
 
 async function describeAndCache(connection: Connection, type: string): Promise<Registration | undefined> {
   const described = await fewAtOnce(() => describeType(connection.target, type));

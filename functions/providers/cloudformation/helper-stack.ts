@@ -15,6 +15,7 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { messageOf, nameOf } from '../../core/errors';
 import { HELPER_STACK_PREFIX } from '../../core/resource-types';
+import { uploadTemplate } from '../../store/environments/template-url';
 import { WORK_FOLDERS } from '../../store/keys';
 import { type ProviderContext, ProvisioningError } from '../contract';
 import { type HelperTemplate, textOf } from './template';
@@ -88,15 +89,14 @@ export async function reasonOfFailure(context: ProviderContext, stackId: string,
 
 /** The template holds no secret, so one that is too large for a call can be left in the work bucket. */
 async function inputFor(
-  { connection: { backend }, environment }: ProviderContext,
+  { connection }: ProviderContext,
   { template, parameters }: Change,
 ): Promise<Omit<CreateStackInput, 'StackName'>> {
   const input = { Parameters: parameters, Capabilities: ['CAPABILITY_NAMED_IAM' as const] };
   const text = textOf(template);
   if (Buffer.byteLength(text) <= LARGEST_TEMPLATE_BODY) return { ...input, TemplateBody: text };
   const key = `${WORK_FOLDERS.cache}helper-templates/${createHash('sha256').update(text).digest('hex')}.json`;
-  await backend.work.put(key, text);
-  return { ...input, TemplateURL: `https://${backend.work.name}.s3.${backend.region}.${environment.urlSuffix}/${key}` };
+  return { ...input, TemplateURL: await uploadTemplate(connection, key, text) };
 }
 
 /** Gives the new stack's id, which is tracked from the start, and the status in which its create ended. */

@@ -39,9 +39,9 @@ export async function openMailbox(context: ProviderContext): Promise<Mailbox> {
 }
 
 /** Signs neither a checksum nor a content type, since the body is not known yet and handlers send an empty type. */
-export async function responseUrl({ s3, state, region: home }: Backend, key: string): Promise<string> {
+export async function responseUrl({ s3, state, homeRegion }: Backend, key: string): Promise<string> {
   // A signature holds for one region, and the state bucket may be in any.
-  const { BucketRegion: region = home } = await s3.send(new HeadBucketCommand(state.target));
+  const { BucketRegion: region = homeRegion } = await s3.send(new HeadBucketCommand(state.target));
   const signer = new S3Client({
     region,
     credentials: s3.config.credentials,
