@@ -109,6 +109,9 @@ export type LiveProperties = Record<string, unknown>;
 /** A read gives this, at any depth, for a value that is write-only for this resource alone. The declared one then stands. */
 export const UNCOMPARED = '\u0000not compared';
 
+/** A read gives this for a value that AWS has and withholds. The resource is then unchecked, unless it has other drift. */
+export const UNREADABLE = '\u0000not readable';
+
 // biome-ignore lint/suspicious/noConfusingVoidType: most updates leave the identity as it is
 type Updated = Partial<Identity> | void;
 

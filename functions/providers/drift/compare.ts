@@ -4,7 +4,7 @@ import { holdsUnknown } from '../../core/unknown';
 import { holdsMasked } from '../../protocol/masked';
 import { prune, valueAt } from '../../resource-types/schema/paths';
 import { HIDDEN, holdsSecret } from '../../secrets/tokens';
-import { UNCOMPARED } from '../contract';
+import { UNCOMPARED, UNREADABLE } from '../contract';
 import { toDecimal, toFlag } from '../kit/values';
 import { DOCUMENT, type Layout, POLICY } from './layout';
 import { pairItems } from './pairing';
@@ -44,6 +44,8 @@ interface Place {
 
 export const hidesValue = (value: unknown): boolean => holdsMasked(value) || holdsSecret(value);
 
+const isMarker = (live: Value): boolean => live === UNCOMPARED || live === UNREADABLE;
+
 const agreed = (declared: Value): Compared => ({ differences: [], skipped: [], current: declared });
 
 const skip = (declared: Value, { path }: Place, reason: SkippedPath['reason']): Compared => ({
@@ -52,7 +54,7 @@ const skip = (declared: Value, { path }: Place, reason: SkippedPath['reason']): 
 });
 
 function differ(declared: Value, live: Value, { path }: Place): Compared {
-  const current = live && prune(live, (at) => valueAt(live, at) === UNCOMPARED);
+  const current = live && prune(live, (at) => isMarker(valueAt(live, at)));
   const difference = { path: path.join('.'), at: path, expected: declared ?? null, actual: current ?? null };
   return { differences: [difference], skipped: [], current };
 }
@@ -95,7 +97,9 @@ function compareFields(declared: JsonObject, live: JsonObject, place: Place): Co
     const below = { path: [...path, key], layout: layout.field(key), inItem };
     if (layout.form === 'fields') {
       const areTags = key.endsWith('Tags') && typeof wanted === 'object';
-      if (wanted === undefined) return [key, agreed(own(declared, key))];
+      // Templates write "" for "not set".
+      const isUnset = wanted === undefined || (wanted === '' && below.layout.form !== 'fields');
+      if (isUnset) return [key, agreed(own(declared, key))];
       return [key, compareValues(wanted, areTags ? declaredTags(wanted, found) : found, below)];
     }
     if (wanted === undefined) return [key, found === undefined ? agreed(undefined) : differ(wanted, found, below)];
@@ -105,7 +109,7 @@ function compareFields(declared: JsonObject, live: JsonObject, place: Place): Co
   const compared = parts.map(([, part]) => part);
   return joined(declared, compared, () => {
     const undeclared = inItem
-      ? Object.entries(live).filter(([key, item]) => !keys.includes(key) && item !== UNCOMPARED)
+      ? Object.entries(live).filter(([key, item]) => !keys.includes(key) && !isMarker(item))
       : [];
     const entries = parts.flatMap(([key, { current }]) => (current === undefined ? [] : [[key, current]]));
     return Object.fromEntries([...undeclared, ...entries]);
@@ -139,8 +143,8 @@ function compareDocuments(declared: Json, live: Json, { path }: Place): Compared
       ? compareParts(canonicalPolicy(wanted, wanted), canonicalPolicy(found, wanted), { path, layout: POLICY })
       : compareParts(wanted, found, { path, layout: DOCUMENT });
   return joined(declared, [compared], () => {
-    if (typeof declared === 'string') return typeof live === 'string' ? live : JSON.stringify(live);
-    return hidesValue(declared) ? compared.current : found;
+    const current = hidesValue(declared) || compared.skipped.length > 0 ? compared.current : found;
+    return typeof declared === 'string' ? JSON.stringify(current) : current;
   });
 }
 
@@ -160,12 +164,10 @@ function compareParts(declared: Value, live: Value, place: Place): Compared {
 function compareValues(declared: Json, live: Value, place: Place): Compared {
   const { layout } = place;
   if (layout.writeOnly || live === UNCOMPARED) return skip(declared, place, 'write-only');
-  if (layout.unhandled) return skip(declared, place, 'unreadable');
+  if (layout.unhandled || live === UNREADABLE) return skip(declared, place, 'unreadable');
   if (typeof declared === 'string') {
     if (hidesValue(declared)) return skip(declared, place, 'secret');
     if (holdsUnknown(declared)) return skip(declared, place, 'unknown');
-    // Templates write "" for "not set".
-    if (declared === '' && layout.form !== 'fields' && layout !== POLICY && !place.inItem) return agreed(declared);
   }
   if (live === undefined || layout === POLICY) return compareParts(declared, live, place);
   const isText = typeof declared === 'string' || typeof live === 'string';
