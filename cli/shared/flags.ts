@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DeployInput } from '../../functions/protocol/input';
+import { environmentFlag } from './environments/flag';
 import type { GlobalOptions } from './options';
 
 // Several commands share these groups of flags. Each group follows the type of its parsed options.
 
 export interface AppOptions {
+  environment?: string;
   app?: string;
   context?: Record<string, string>;
   output?: string;
@@ -18,7 +20,8 @@ export function addAppFlags(command: Command): Command {
     .option('-a, --app <command>', 'the command that runs the CDK app, or a cdk.out folder (default: from cdk.json)')
     .option('-c, --context <key=value>', 'a context value; repeat it for more', assignments)
     .option('-o, --output <folder>', 'where to synthesize to (default: cdk.out)')
-    .option('--no-lookups', 'fail instead of looking up missing context');
+    .option('--no-lookups', 'fail instead of looking up missing context')
+    .addOption(environmentFlag("where stacks that name no environment are (default: the control plane's own)"));
 }
 
 export interface DeleteOptions {
