@@ -14,6 +14,7 @@ import { type Command, INPUT_FEATURES } from '../functions/protocol/input';
 import { entryDefinition, recoverDefinition } from '../statemachines/entry';
 import { runDefinition } from '../statemachines/run';
 import { type CliResources, grantDeploying, grantPlanning, grantReading } from './client-grants';
+import { Reader } from './drift/reader';
 import { GarbageCollector } from './gc';
 import { executionArns, machine } from './machine';
 import { checkPrefix, DEFAULT_PREFIX, installationParameter } from './names';
@@ -80,6 +81,9 @@ export class ControlPlane extends Construct {
     this.planMachine = preview.stateMachine;
     // Plan applies what Preview stores, so an upgrade replaces it first.
     preview.function.node.addDependency(functions.plan.function);
+
+    const reader = new Reader(this, 'Read', shared, props.readPolicies);
+    reader.grantInvoke(functions.plan.function, preview.function);
 
     const gc = new GarbageCollector(this, 'Gc', shared, props.gc);
     this.gcMachine = gc.stateMachine;

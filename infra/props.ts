@@ -83,6 +83,13 @@ export interface ControlPlaneProps {
   readonly provisioningPolicies?: readonly IManagedPolicy[];
 
   /**
+   * More policies for the role that reads resources, for services that its own policy does not cover.
+   * Whoever may plan an import can see the properties that these allow it to read.
+   * @default none
+   */
+  readonly readPolicies?: readonly IManagedPolicy[];
+
+  /**
    * A permissions boundary for the role that provisions.
    * @default none
    */

@@ -57,6 +57,7 @@ export class RunFunctions extends Construct {
       CDKPLANE_SEALING_KEY: this.storage.sealingKey.keyArn,
       CDKPLANE_SLICE_SECONDS: String(taskSeconds),
       CDKPLANE_HISTORY_BUDGET: String(HISTORY_BUDGET),
+      CDKPLANE_READ_FUNCTION: functionName(shared.prefix, 'read'),
     };
     this.environment = environment;
 
