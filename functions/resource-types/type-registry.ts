@@ -10,8 +10,8 @@ import { cloudControlRef } from './ref';
 import type { TypeFacts } from './schema/facts';
 import { type ResourceTypeInfo, typeInfoOf } from './type-info';
 
-function existingOf({ physicalId, attributes = {}, properties }: ResourceRecord): Existing {
-  return { physicalId, attributes, properties };
+function existingOf({ physicalId, attributes = {}, properties, origin }: ResourceRecord): Existing {
+  return { physicalId, attributes, properties, ...(origin && { origin }) };
 }
 
 /** The types of one run, and how a record of each is addressed on each layer. */
