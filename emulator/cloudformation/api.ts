@@ -1,45 +1,17 @@
-import type { Stack as StackDescription, StackResource } from '@aws-sdk/client-cloudformation';
 import { omit, pick } from 'es-toolkit/object';
 import pLimit from 'p-limit';
 import { own } from '../../functions/core/json';
 import type { Layer } from '../gateway/request';
+import { describeResources, describeStack, summarize } from './describe';
 import type { Stack } from './stack';
 import type { Stacks } from './stacks';
-import { Input, resultReply, unsupported } from './wire';
+import { readTemplate, requestIn } from './submission';
+import { Input, resultReply, unsupported, validationError } from './wire';
+
+const RESOURCES_IN_A_PAGE = 100;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: several operations have an empty result
 type Operation = (input: Input) => Promise<object> | object | void;
-
-function describe({ id, name, createdAt, status, statusReason, outputs, submission }: Stack): StackDescription {
-  const parameters = Object.entries(submission?.parameters ?? {});
-  return {
-    StackId: id,
-    StackName: name,
-    CreationTime: createdAt,
-    StackStatus: status,
-    StackStatusReason: statusReason,
-    Parameters: parameters.map(([ParameterKey, ParameterValue]) => ({ ParameterKey, ParameterValue })),
-    Tags: submission?.tags.map(({ Key, Value }) => ({ Key, Value })),
-    Outputs: outputs,
-    EnableTerminationProtection: false,
-  };
-}
-
-function resourcesOf({ resources, events }: Stack): Partial<StackResource>[] {
-  return [...resources.values()].map(({ logicalId, physicalId, type }) => {
-    const latest = events.find(
-      ({ LogicalResourceId, ResourceType }) => LogicalResourceId === logicalId && ResourceType === type,
-    );
-    const { ResourceStatus, Timestamp } = latest ?? {};
-    return {
-      LogicalResourceId: logicalId,
-      PhysicalResourceId: physicalId,
-      ResourceType: type,
-      ResourceStatus,
-      Timestamp,
-    };
-  });
-}
 
 function operationsOf(stacks: Stacks): Record<string, Operation> {
   const live = (): Stack[] => stacks.all.filter(({ status }) => status !== 'DELETE_COMPLETE');
@@ -48,18 +20,41 @@ function operationsOf(stacks: Stacks): Record<string, Operation> {
     UpdateStack: async (input) => ({ StackId: (await stacks.update(input)).id }),
     DeleteStack: (input) => stacks.delete(input),
     DescribeStacks: (input) => ({
-      Stacks: (input.optional('StackName') ? [stacks.named(input)] : live()).map(describe),
+      Stacks: (input.optional('StackName') ? [stacks.named(input)] : live()).map(describeStack),
     }),
     DescribeStackEvents: (input) => ({ StackEvents: stacks.named(input).events }),
-    DescribeStackResources: (input) => ({ StackResources: resourcesOf(stacks.named(input)) }),
-    ListStackResources: (input) => ({ StackResourceSummaries: resourcesOf(stacks.named(input)) }),
-    ListExports: () => ({ Exports: stacks.exports() }),
+    DescribeStackResources: (input) => ({
+      StackResources: describeResources(stacks.named(input)).slice(0, RESOURCES_IN_A_PAGE),
+    }),
+    ListStackResources(input) {
+      const [all, start] = [describeResources(stacks.named(input)), Number(input.optional('NextToken') ?? 0)];
+      const end = start + RESOURCES_IN_A_PAGE;
+      return { StackResourceSummaries: all.slice(start, end), NextToken: end < all.length ? end : undefined };
+    },
+    ListExports: () => ({ Exports: stacks.exports.all() }),
+    ListImports(input) {
+      const name = input.required('ExportName');
+      const Imports = stacks.exports.importersOf(name).map((stack) => stack.name);
+      if (Imports.length > 0) return { Imports };
+      throw validationError(`Export '${name}' is not imported by any stack.`);
+    },
+    UpdateTerminationProtection: (input) => ({ StackId: stacks.protect(input).id }),
+    GetStackPolicy: (input) => ({ StackPolicyBody: stacks.named(input).policy }),
+    SetStackPolicy(input) {
+      stacks.named(input).policy = input.required('StackPolicyBody');
+    },
+    async GetTemplateSummary(input) {
+      const { body = {} } = input.optional('StackName')
+        ? (stacks.named(input).submission ?? {})
+        : await readTemplate(requestIn(input), stacks.moto);
+      return summarize(body, stacks.provisioner);
+    },
     ListStacks(input) {
       const wanted = input.texts('StackStatusFilter');
       const listed = stacks.all.filter(({ status }) => wanted.length === 0 || wanted.includes(status));
       return {
         StackSummaries: listed.map((stack) =>
-          pick(describe(stack), ['StackId', 'StackName', 'CreationTime', 'StackStatus']),
+          pick(describeStack(stack), ['StackId', 'StackName', 'CreationTime', 'StackStatus', 'ParentId', 'RootId']),
         ),
       };
     },
@@ -90,7 +85,7 @@ export function cloudFormationApi(stacks: Stacks): Layer {
   const oneAtATime = pLimit(1);
   return async (request, next) => {
     const [service, name = ''] = request.operation.split(':');
-    if (service !== 'cloudformation') return next(request);
+    if (service !== 'cloudformation') return stacks.customResources.layer(request, next);
     const operation = own(operations, name);
     if (!operation) throw unsupported(name);
     return resultReply(name, (await oneAtATime(() => operation(new Input(request.body)))) ?? {});

@@ -3,7 +3,6 @@ import type { Change, DescribeChangeSetOutput, ResourceChange } from '@aws-sdk/c
 import { arnOf } from '../../functions/core/environment';
 import { type JsonObject, own, same } from '../../functions/core/json';
 import type { CompiledResource } from '../../functions/template/model';
-import { ENVIRONMENT } from '../shared/account';
 import { needsReplacement } from './provisioner';
 import type { Stack, StackResource } from './stack';
 import { isSame, type Submission } from './submission';
@@ -14,6 +13,8 @@ export interface ChangeSet {
   /** A change set with transforms has the processed template instead, and cannot be executed here. */
   submission?: Submission;
   processed?: JsonObject;
+  /** What an import found. */
+  imported?: StackResource[];
   description: DescribeChangeSetOutput;
 }
 
@@ -31,7 +32,7 @@ async function changeOf(old?: StackResource, wanted?: CompiledResource): Promise
 
 function identityOf(stack: Stack, name: string): DescribeChangeSetOutput {
   return {
-    ChangeSetId: arnOf(ENVIRONMENT, 'cloudformation', `changeSet/${name}/${randomUUID()}`),
+    ChangeSetId: arnOf(stack.environment, 'cloudformation', `changeSet/${name}/${randomUUID()}`),
     ChangeSetName: name,
     StackId: stack.id,
     StackName: stack.name,
@@ -50,13 +51,33 @@ export function processedChangeSet(stack: Stack, name: string, { template, error
   return { stack, processed: template, description };
 }
 
+/** `found` is the reason when a resource could not be read. */
+export function importChangeSet(
+  stack: Stack,
+  name: string,
+  submission: Submission,
+  found: StackResource[] | string,
+): ChangeSet {
+  const identity = identityOf(stack, name);
+  if (typeof found === 'string') {
+    const failed = { Status: 'FAILED', ExecutionStatus: 'UNAVAILABLE', StatusReason: found } as const;
+    return { stack, submission, description: { ...identity, ...failed } };
+  }
+  const Changes = found.map(({ logicalId, ref, type }): Change => {
+    const subject = { LogicalResourceId: logicalId, PhysicalResourceId: ref, ResourceType: type };
+    return { Type: 'Resource', ResourceChange: { ...subject, Action: 'Import' } };
+  });
+  const description = { ...identity, Changes, Status: 'CREATE_COMPLETE', ExecutionStatus: 'AVAILABLE' } as const;
+  return { stack, submission, imported: found, description };
+}
+
 export async function planChangeSet(stack: Stack, name: string, submission: Submission): Promise<ChangeSet> {
   const { resources } = submission.compiled;
   const Changes: Change[] = [];
   for (const LogicalResourceId of new Set([...Object.keys(resources), ...stack.resources.keys()])) {
     const old = stack.resources.get(LogicalResourceId);
     const change = await changeOf(old, own(resources, LogicalResourceId));
-    const subject = { LogicalResourceId, PhysicalResourceId: old?.physicalId };
+    const subject = { LogicalResourceId, PhysicalResourceId: old?.ref };
     if (change) Changes.push({ Type: 'Resource', ResourceChange: { ...subject, ...change } });
   }
   const isEmpty = stack.submission && isSame(stack.submission, submission);

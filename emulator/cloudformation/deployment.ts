@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Output } from '@aws-sdk/client-cloudformation';
 import { messageOf } from '../../functions/core/errors';
-import { type Json, type JsonObject, own, same } from '../../functions/core/json';
-import { evaluate } from '../../functions/template/evaluate';
-import { referencesOf } from '../../functions/template/expression';
-import type { CompiledResource, CompiledStack, Expression } from '../../functions/template/model';
+import { type JsonObject, same } from '../../functions/core/json';
+import { NESTED_STACK } from '../../functions/core/resource-types';
+import type { CompiledResource } from '../../functions/template/model';
+import type { Exports } from './exports';
+import type { Owner } from './handlers/handler';
+import { FailedCreate } from './provisioned';
 import { needsReplacement, type Provisioner } from './provisioner';
+import { inDependencyOrder, resolve, tagged } from './resolve';
 import type { Stack, StackResource, Subject } from './stack';
+import { enforceStackPolicy } from './stack-policy';
 import type { Submission } from './submission';
 
 /** The part of the cloud that runs what stacks define. */
@@ -17,6 +22,9 @@ export interface StackHost {
   applied(written: StackResource[]): Promise<void>;
 }
 
+/** An import has nothing to wait for here, but a caller must be able to see it in progress. */
+const IMPORT_MS = 50;
+
 /** Why a resource is to be deleted, which decides the policy that applies. */
 type Occasion = 'rollback' | 'removal' | 'replacement';
 
@@ -25,19 +33,7 @@ function isRetained({ deletionPolicy, updateReplacePolicy }: CompiledResource, o
   return deletionPolicy === 'Retain' || (deletionPolicy === 'RetainExceptOnCreate' && occasion === 'removal');
 }
 
-function inDependencyOrder({ resources }: CompiledStack): Map<string, CompiledResource> {
-  const ordered = new Map<string, CompiledResource>();
-  const visit = (logicalId: string): void => {
-    const definition = own(resources, logicalId);
-    if (!definition || ordered.has(logicalId)) return;
-    definition.dependencies.forEach(visit);
-    ordered.set(logicalId, definition);
-  };
-  Object.keys(resources).forEach(visit);
-  return ordered;
-}
-
-/** One create, update or delete of a stack. It changes one resource at a time, and never rejects. */
+/** One create, update, import or delete of a stack. It changes one resource at a time, and never rejects. */
 export class Deployment {
   /** These undo what has been done so far, in the order in which it was done. */
   private readonly undoSteps: (() => Promise<void>)[] = [];
@@ -48,6 +44,8 @@ export class Deployment {
     private readonly stack: Stack,
     private readonly provisioner: Provisioner,
     private readonly host: StackHost,
+    private readonly exports: Exports,
+    private readonly policy = stack.policy,
   ) {}
 
   async create(submission: Submission): Promise<void> {
@@ -55,7 +53,7 @@ export class Deployment {
     stack.submission = submission;
     stack.begin('CREATE_IN_PROGRESS');
     try {
-      await this.apply(submission.compiled);
+      await this.apply(submission);
       stack.enter('CREATE_COMPLETE');
     } catch (error) {
       stack.enter('ROLLBACK_IN_PROGRESS', messageOf(error));
@@ -65,10 +63,15 @@ export class Deployment {
 
   async update(submission: Submission): Promise<void> {
     const { stack } = this;
+    stack.updatedAt = new Date();
     stack.begin('UPDATE_IN_PROGRESS');
     const before = new Map(stack.resources);
+    const order = [...inDependencyOrder(submission.compiled).keys()];
     try {
-      await this.apply(submission.compiled);
+      for (const old of before.values()) {
+        if (!order.includes(old.logicalId)) enforceStackPolicy(this.policy, 'Update:Delete', old);
+      }
+      await this.apply(submission);
     } catch (error) {
       stack.enter('UPDATE_ROLLBACK_IN_PROGRESS', messageOf(error));
       const isUndone = await allSucceed(this.undoSteps.toReversed());
@@ -78,7 +81,6 @@ export class Deployment {
     }
     stack.submission = submission;
     stack.enter('UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
-    const order = [...inDependencyOrder(submission.compiled).keys()];
     // As on AWS, a resource that the cleanup cannot delete leaves the stack, and the update still succeeds.
     await allSucceed(
       [...before.values()].toReversed().map((old) => async () => {
@@ -86,13 +88,35 @@ export class Deployment {
         else if (!order.includes(old.logicalId)) await this.discard(old, 'removal');
       }),
     );
-    stack.resources = new Map(order.map((logicalId) => [logicalId, this.resource(logicalId)]));
+    stack.resources = new Map(
+      [...stack.resources].sort(([left], [right]) => order.indexOf(left) - order.indexOf(right)),
+    );
+    for (const logicalId of before.keys()) if (!order.includes(logicalId)) stack.resources.delete(logicalId);
     stack.enter('UPDATE_COMPLETE');
+  }
+
+  /** No resource is changed, and none is compared with the template. */
+  async import(submission: Submission, found: StackResource[]): Promise<void> {
+    const { stack } = this;
+    stack.updatedAt = new Date();
+    stack.begin('IMPORT_IN_PROGRESS');
+    for (const resource of found) stack.report(resource, 'IMPORT_IN_PROGRESS');
+    await sleep(IMPORT_MS);
+    for (const resource of found) {
+      stack.resources.set(resource.logicalId, resource);
+      stack.report(resource, 'IMPORT_COMPLETE');
+    }
+    stack.submission = submission;
+    stack.enter('IMPORT_COMPLETE');
   }
 
   async delete(): Promise<void> {
     const { stack } = this;
+    const { status } = stack;
     stack.begin('DELETE_IN_PROGRESS');
+    // AWS accepts the call, and then goes back to the status that the stack had.
+    const conflict = this.exports.conflictOf(stack, []);
+    if (conflict) return stack.enter(status, `Delete canceled. ${conflict}`);
     await allSucceed([...stack.resources.values()].toReversed().map((old) => () => this.discard(old, 'removal')));
     const left = [...stack.resources.keys()].join(', ');
     if (left) return stack.enter('DELETE_FAILED', `The following resource(s) failed to delete: [${left}].`);
@@ -100,45 +124,71 @@ export class Deployment {
     stack.enter('DELETE_COMPLETE');
   }
 
-  private async apply(compiled: CompiledStack): Promise<void> {
-    for (const [logicalId, definition] of inDependencyOrder(compiled)) await this.applyResource(logicalId, definition);
+  private async apply(submission: Submission): Promise<void> {
+    const { stack, provisioner } = this;
+    const { compiled, tags } = submission;
+    stack.incoming = submission;
+    for (const [logicalId, definition] of inDependencyOrder(compiled)) {
+      const properties = (await resolve(definition.properties, stack.resources, provisioner)) as JsonObject;
+      await this.applyResource(logicalId, definition, await tagged(definition.type, properties, tags));
+    }
     const outputs: Output[] = [];
     for (const [OutputKey, { value, exportName }] of Object.entries(compiled.outputs)) {
-      outputs.push({ OutputKey, OutputValue: String(await this.resolve(value)), ExportName: exportName });
+      const OutputValue = String(await resolve(value, stack.resources, provisioner));
+      outputs.push({ OutputKey, OutputValue, ExportName: exportName });
     }
-    this.stack.outputs = outputs;
+    const conflict = this.exports.conflictOf(stack, outputs);
+    if (conflict) throw new Error(conflict);
+    stack.outputs = outputs;
     await this.host.applied(this.written);
   }
 
-  private async applyResource(logicalId: string, definition: CompiledResource): Promise<void> {
-    const { stack, provisioner } = this;
+  private async applyResource(logicalId: string, definition: CompiledResource, declared: JsonObject): Promise<void> {
     const { type } = definition;
-    const old = stack.resources.get(logicalId);
-    const declared = (await this.resolve(definition.properties)) as JsonObject;
-    if (old?.type === type && same(old.declared, declared)) {
-      return void stack.resources.set(logicalId, { ...old, definition });
+    const old = this.stack.resources.get(logicalId);
+    // A nested stack's template is read again, since the same URL may give another.
+    if (old && type !== NESTED_STACK && same(old.declared, declared)) {
+      return void this.stack.resources.set(logicalId, { ...old, definition });
     }
-    await this.reporting(old ? 'UPDATE' : 'CREATE', { logicalId, type, physicalId: old?.physicalId }, async () => {
-      if (old?.type === type && !(await needsReplacement(type, old.declared, declared))) {
-        // An update that fails may have changed a part of the resource, so it is undone too.
-        let updated = { ...old, properties: { ...old.generatedName, ...declared } };
-        this.undoSteps.push(() => this.restore(updated, old));
-        updated = { ...old, ...(await provisioner.update(old, declared)), definition };
-        return this.keep(updated);
-      }
-      const seed = { stackName: stack.name, stackInstanceId: stack.instanceId, generation: stack.events.length };
-      const made = { ...(await provisioner.create(type, declared, { ...seed, logicalId })), logicalId, definition };
-      this.undoSteps.push(() => this.discard(made, 'rollback'));
+    await this.reporting(old ? 'UPDATE' : 'CREATE', { logicalId, type, ref: old?.ref }, async () => {
+      const isReplaced = old && (await needsReplacement(type, old.declared, declared));
+      if (old) enforceStackPolicy(this.policy, isReplaced ? 'Update:Replace' : 'Update:Modify', old);
+      if (old && !isReplaced) return this.modify(old, definition, declared);
+      const made = await this.make(logicalId, definition, declared);
       if (old) this.replaced.push(old);
       return this.keep(made);
     });
   }
 
-  private restore(updated: StackResource, old: StackResource): Promise<void> {
-    return this.reporting('UPDATE', old, async () => {
-      await this.provisioner.update(updated, old.declared);
-      return this.keep(old);
+  private async make(logicalId: string, definition: CompiledResource, declared: JsonObject): Promise<StackResource> {
+    const outcome = await this.provisioner.create(definition.type, declared, this.ownerOf(logicalId)).catch((error) => {
+      if (error instanceof FailedCreate) return error;
+      throw error;
     });
+    const made = { ...(outcome instanceof FailedCreate ? outcome.resource : outcome), logicalId, definition };
+    this.undoSteps.push(() => this.discard(made, 'rollback'));
+    if (outcome instanceof FailedCreate) throw outcome;
+    return made;
+  }
+
+  private async modify(old: StackResource, definition: CompiledResource, declared: JsonObject): Promise<StackResource> {
+    const owner = this.ownerOf(old.logicalId);
+    // An update that fails may have changed a part of the resource, so it is undone too.
+    let updated = { ...old, properties: { ...old.generatedName, ...declared } };
+    this.undoSteps.push(() =>
+      this.reporting('UPDATE', old, async () => {
+        await this.provisioner.update(updated, old.declared, owner);
+        return this.keep(old);
+      }),
+    );
+    updated = { ...old, ...(await this.provisioner.update(old, declared, owner)), definition };
+    // A custom resource replaces itself by answering with another id.
+    if (old.handler === 'custom' && updated.ref !== old.ref) this.replaced.push(old);
+    return this.keep(updated);
+  }
+
+  private ownerOf(logicalId: string): Owner {
+    return { stack: this.stack, logicalId };
   }
 
   private async keep(resource: StackResource): Promise<StackResource> {
@@ -150,8 +200,9 @@ export class Deployment {
 
   private async discard(resource: StackResource, occasion: Occasion): Promise<void> {
     const { stack } = this;
+    const remove = (): Promise<void> => this.provisioner.delete(resource, this.ownerOf(resource.logicalId));
     if (isRetained(resource.definition, occasion)) stack.report(resource, 'DELETE_SKIPPED');
-    else await this.reporting('DELETE', resource, () => this.provisioner.delete(resource).then(() => resource));
+    else await this.reporting('DELETE', resource, () => remove().then(() => resource));
     if (occasion !== 'replacement') stack.resources.delete(resource.logicalId);
     await this.host.changed(stack);
   }
@@ -168,25 +219,6 @@ export class Deployment {
       this.stack.report(subject, `${verb}_FAILED`, messageOf(error));
       throw new Error(`The following resource(s) failed to ${verb.toLowerCase()}: [${subject.logicalId}].`);
     }
-  }
-
-  private resource(logicalId: string): StackResource {
-    const resource = this.stack.resources.get(logicalId);
-    if (resource) return resource;
-    throw new Error(`Unresolved resource dependencies [${logicalId}]`);
-  }
-
-  private async resolve(expression: Expression): Promise<Json | undefined> {
-    for (const { logicalId, attribute } of referencesOf(expression)) {
-      if (attribute) await this.provisioner.ensureAttribute(this.resource(logicalId), attribute);
-    }
-    // Parameters and imports were filled in when the template was compiled.
-    return evaluate(expression, {
-      ref: (logicalId) => this.resource(logicalId).ref,
-      attribute: (logicalId, name) => own(this.resource(logicalId).attributes, name) ?? null,
-      parameter: () => null,
-      imported: () => null,
-    });
   }
 }
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Output, ResourceStatus, StackEvent, StackStatus } from '@aws-sdk/client-cloudformation';
-import { arnOf } from '../../functions/core/environment';
+import { arnOf, type Environment } from '../../functions/core/environment';
 import type { CompiledResource } from '../../functions/template/model';
-import { ENVIRONMENT } from '../shared/account';
 import type { Provisioned } from './provisioned';
 import type { Submission } from './submission';
 
@@ -12,13 +11,21 @@ export interface StackResource extends Provisioned {
   definition: CompiledResource;
 }
 
-export type Subject = Pick<StackResource, 'logicalId' | 'type'> & { physicalId?: string };
+export type Subject = Pick<StackResource, 'logicalId' | 'type'> & { ref?: string };
+
+const UPDATABLE: StackStatus[] = [
+  'CREATE_COMPLETE',
+  'UPDATE_COMPLETE',
+  'UPDATE_ROLLBACK_COMPLETE',
+  'IMPORT_COMPLETE',
+  'IMPORT_ROLLBACK_COMPLETE',
+];
 
 /** All that CloudFormation knows of one stack. */
 export class Stack {
-  readonly instanceId = randomUUID();
   readonly id: string;
   readonly createdAt = new Date();
+  updatedAt?: Date;
   /** The newest comes first. */
   readonly events: StackEvent[] = [];
   /** Each resource comes after those that it depends on. */
@@ -26,14 +33,31 @@ export class Stack {
   outputs: Output[] = [];
   /** A stack in review has none. */
   submission?: Submission;
+  /** What the latest operation was asked to deploy. */
+  incoming?: Submission;
+  /** As on AWS, a nested stack that is retained still names the parent that it had. */
+  parent?: Stack;
+  isProtected = false;
+  policy?: string;
   status: StackStatus = 'REVIEW_IN_PROGRESS';
   statusReason?: string;
   /** The latest operation's `ClientRequestToken`. */
   token?: string;
   private operationId = randomUUID();
 
-  constructor(readonly name: string) {
-    this.id = arnOf(ENVIRONMENT, 'cloudformation', `stack/${name}/${this.instanceId}`);
+  constructor(
+    readonly name: string,
+    readonly environment: Environment,
+  ) {
+    this.id = arnOf(environment, 'cloudformation', `stack/${name}/${randomUUID()}`);
+  }
+
+  get root(): Stack {
+    return this.parent?.root ?? this;
+  }
+
+  get isUpdatable(): boolean {
+    return UPDATABLE.includes(this.status);
   }
 
   begin(status: StackStatus): void {
@@ -45,11 +69,11 @@ export class Stack {
     this.status = status;
     this.statusReason = reason;
     // The SDK's type for an event's status lacks the two cleanup statuses, which AWS does send.
-    const subject = { logicalId: this.name, type: 'AWS::CloudFormation::Stack', physicalId: this.id };
+    const subject = { logicalId: this.name, type: 'AWS::CloudFormation::Stack', ref: this.id };
     this.report(subject, status as ResourceStatus, reason);
   }
 
-  report({ logicalId, type, physicalId = '' }: Subject, status: ResourceStatus, reason?: string): void {
+  report({ logicalId, type, ref = '' }: Subject, status: ResourceStatus, reason?: string): void {
     this.events.unshift({
       EventId: randomUUID(),
       OperationId: this.operationId,
@@ -57,7 +81,7 @@ export class Stack {
       StackId: this.id,
       StackName: this.name,
       LogicalResourceId: logicalId,
-      PhysicalResourceId: physicalId,
+      PhysicalResourceId: ref,
       ResourceType: type,
       ResourceStatus: status,
       ResourceStatusReason: reason,

@@ -1,36 +1,70 @@
-import type { Export, StackStatus } from '@aws-sdk/client-cloudformation';
+import { messageOf } from '../../functions/core/errors';
 import type { Target } from '../../functions/core/target';
+import type { CloudControl } from '../cloud-control';
 import { Driver } from '../cloud-control/lifecycle/driver';
 import { AwsError } from '../gateway/errors';
+import type { LambdaHost } from '../lambda/host';
 import type { Activity } from '../shared/activity';
-import { type ChangeSet, planChangeSet, processedChangeSet } from './change-set';
+import { type ChangeSet, importChangeSet, planChangeSet, processedChangeSet } from './change-set';
 import { Deployment, type StackHost } from './deployment';
+import { Exports } from './exports';
+import { CloudControlResources } from './handlers/cloud-control';
+import { CustomResources } from './handlers/custom';
+import { metadataResources } from './handlers/metadata';
+import { MotoResources } from './handlers/moto';
+import { NestedStacks, type StackService } from './handlers/nested';
+import { SdkResources } from './handlers/sdk';
+import { checkImport, findResources, resourcesToImportIn } from './imports';
 import { Provisioner } from './provisioner';
 import { Stack } from './stack';
-import { isSame, readSubmission, readUnprocessed, refuseUnsupportedOptions, type Submission } from './submission';
+import {
+  isSame,
+  type Request,
+  readSubmission,
+  readUnprocessed,
+  refuseUnsupportedOptions,
+  requestIn,
+  type Submission,
+} from './submission';
 import { runTransforms } from './transforms';
 import { type Input, unsupported, validationError } from './wire';
 
-const UPDATABLE: StackStatus[] = ['CREATE_COMPLETE', 'UPDATE_COMPLETE', 'UPDATE_ROLLBACK_COMPLETE'];
+/** The other services that resources are made with. */
+interface Neighbours {
+  lambda: LambdaHost;
+  cloudControl: CloudControl;
+  gateway(): string;
+}
 
-function requireUpdatable({ id, status }: Stack): void {
-  if (!UPDATABLE.includes(status)) throw validationError(`Stack:${id} is in ${status} state and can not be updated.`);
+function requireUpdatable({ id, status, isUpdatable }: Stack): void {
+  if (!isUpdatable) throw validationError(`Stack:${id} is in ${status} state and can not be updated.`);
 }
 
 /** The account's stacks and change sets, with the checks that come before a deployment starts. */
-export class Stacks {
+export class Stacks implements StackService {
   /** Deleted stacks stay, and are found by their ids. */
   readonly all: Stack[] = [];
+  readonly exports = new Exports(this.all);
+  readonly customResources: CustomResources;
+  readonly provisioner: Provisioner;
   changeSets: ChangeSet[] = [];
-  private readonly provisioner: Provisioner;
 
   constructor(
-    private readonly moto: Target,
+    readonly moto: Target,
     private readonly activity: Activity,
     private readonly host: StackHost,
     private readonly python: string,
+    { lambda, cloudControl, gateway } = {} as Neighbours,
   ) {
-    this.provisioner = new Provisioner(new Driver(moto), (arn) => host.functionUrlOf(arn));
+    this.customResources = new CustomResources(lambda, gateway);
+    this.provisioner = new Provisioner({
+      sdk: new SdkResources(new Driver(moto), (arn) => host.functionUrlOf(arn)),
+      'cloud-control': new CloudControlResources(cloudControl),
+      moto: new MotoResources(moto),
+      custom: this.customResources,
+      nested: new NestedStacks(this),
+      metadata: metadataResources,
+    });
   }
 
   find(nameOrId: string): Stack | undefined {
@@ -46,17 +80,11 @@ export class Stacks {
     throw validationError(`Stack with id ${name} does not exist`);
   }
 
-  exports(): Export[] {
-    return this.all.flatMap(({ id, outputs }) =>
-      outputs.flatMap(({ ExportName: Name, OutputValue: Value }) =>
-        Name ? { ExportingStackId: id, Name, Value } : [],
-      ),
-    );
-  }
-
   async create(input: Input): Promise<Stack> {
     const stack = this.newStack(input);
     const submission = await this.read(input, stack);
+    stack.isProtected = input.optional('EnableTerminationProtection') === 'true';
+    stack.policy = input.optional('StackPolicyBody');
     this.all.push(stack);
     this.start(stack, input, (deployment) => deployment.create(submission));
     return stack;
@@ -75,6 +103,9 @@ export class Stacks {
   delete(input: Input): void {
     const stack = this.find(input.required('StackName'));
     if (!stack || ['DELETE_IN_PROGRESS', 'DELETE_COMPLETE'].includes(stack.status)) return;
+    if (stack.root.isProtected) {
+      throw validationError(`Stack [${stack.name}] cannot be deleted while TerminationProtection is enabled`);
+    }
     if (stack.status.endsWith('_IN_PROGRESS') && stack.status !== 'REVIEW_IN_PROGRESS') {
       throw validationError(`Stack [${stack.name}] cannot be deleted while in status ${stack.status}`);
     }
@@ -83,15 +114,13 @@ export class Stacks {
 
   async createChangeSet(input: Input): Promise<ChangeSet> {
     const [name, type] = [input.required('ChangeSetName'), input.optional('ChangeSetType') ?? 'UPDATE'];
-    if (type === 'IMPORT') throw unsupported('importing resources');
     if (this.findChangeSet(input)) throw new AwsError('AlreadyExistsException', `ChangeSet ${name} already exists`);
-    const isInReview = this.find(input.required('StackName'))?.status === 'REVIEW_IN_PROGRESS';
-    const stack = type === 'UPDATE' || isInReview ? this.named(input) : this.newStack(input);
-    if (type === 'UPDATE') requireUpdatable(stack);
-    const unprocessed = await readUnprocessed(input, stack, this.moto);
-    const changeSet = unprocessed
-      ? processedChangeSet(stack, name, await runTransforms(this.python, unprocessed.body, unprocessed.parameters))
-      : await planChangeSet(stack, name, await this.read(input, stack));
+    const status = this.find(input.required('StackName'))?.status;
+    const isInReview = status === 'REVIEW_IN_PROGRESS';
+    const isUpdate = type === 'UPDATE' || (type === 'IMPORT' && status !== undefined && !isInReview);
+    const stack = isUpdate || isInReview ? this.named(input) : this.newStack(input);
+    if (isUpdate) requireUpdatable(stack);
+    const changeSet = await (type === 'IMPORT' ? this.planImport(input, stack, name) : this.plan(input, stack, name));
     if (!this.all.includes(stack)) {
       this.all.push(stack);
       stack.begin('REVIEW_IN_PROGRESS');
@@ -108,20 +137,57 @@ export class Stacks {
 
   executeChangeSet(input: Input): void {
     refuseUnsupportedOptions(input);
-    const { stack, submission, description } = this.namedChangeSet(input);
+    const { stack, submission, imported, description } = this.namedChangeSet(input);
     if (!submission) throw unsupported('executing a change set with transforms');
     if (description.ExecutionStatus !== 'AVAILABLE') {
       const message = `ChangeSet [${description.ChangeSetId}] cannot be executed in its current status of [${description.Status}]`;
       throw new AwsError('InvalidChangeSetStatus', message);
     }
-    this.start(stack, input, (deployment) =>
-      stack.submission ? deployment.update(submission) : deployment.create(submission),
-    );
+    for (const { handler, ref } of imported ?? []) {
+      const child = handler === 'nested' && this.find(ref);
+      if (child) child.parent = stack;
+    }
+    this.start(stack, input, (deployment) => {
+      if (imported) return deployment.import(submission, imported);
+      return stack.submission ? deployment.update(submission) : deployment.create(submission);
+    });
   }
 
   deleteChangeSet(input: Input): void {
     const deleted = this.findChangeSet(input);
     this.changeSets = this.changeSets.filter((changeSet) => changeSet !== deleted);
+  }
+
+  protect(input: Input): Stack {
+    const stack = this.named(input);
+    if (stack.parent) throw validationError('Termination protection can be changed only on the root stack.');
+    stack.isProtected = input.required('EnableTerminationProtection') === 'true';
+    return stack;
+  }
+
+  submit(request: Request, stack: Stack): Promise<Submission> {
+    return readSubmission(request, stack, this.moto, (name) => this.exports.valueOf(name));
+  }
+
+  /** The stack's change sets go, because they were planned against what is about to change. */
+  deploymentOf(stack: Stack, policy?: string): Deployment {
+    this.changeSets = this.changeSets.filter((changeSet) => changeSet.stack !== stack);
+    return new Deployment(stack, this.provisioner, this.host, this.exports, policy);
+  }
+
+  private async plan(input: Input, stack: Stack, name: string): Promise<ChangeSet> {
+    const request = requestIn(input, stack.submission);
+    const unprocessed = await readUnprocessed(request, this.moto);
+    if (!unprocessed) return planChangeSet(stack, name, await this.read(input, stack));
+    return processedChangeSet(stack, name, await runTransforms(this.python, unprocessed, request.parameters));
+  }
+
+  private async planImport(input: Input, stack: Stack, name: string): Promise<ChangeSet> {
+    const [wanted, submission] = [resourcesToImportIn(input), await this.read(input, stack)];
+    await checkImport(stack, submission, wanted, this.provisioner);
+    stack.incoming = submission;
+    const found = await findResources(stack, submission, wanted, this).catch(messageOf);
+    return importChangeSet(stack, name, submission, found);
   }
 
   private findChangeSet(input: Input): ChangeSet | undefined {
@@ -136,17 +202,22 @@ export class Stacks {
     const name = input.required('StackName');
     if (this.find(name)) throw new AwsError('AlreadyExistsException', `Stack [${name}] already exists`);
     if (!/^[a-z][a-z0-9-]{0,127}$/i.test(name)) throw validationError(`The stack name ${name} is not valid.`);
-    return new Stack(name);
+    return new Stack(name, this.moto.environment);
   }
 
-  private read(input: Input, stack: Stack): Promise<Submission> {
-    return readSubmission(input, stack, this.moto, (name) => this.exports().find(({ Name }) => Name === name)?.Value);
+  private async read(input: Input, stack: Stack): Promise<Submission> {
+    const submission = await this.submit(requestIn(input, stack.submission), stack);
+    for (const [logicalId, { type }] of Object.entries(submission.compiled.resources)) {
+      if ((stack.resources.get(logicalId)?.type ?? type) === type) continue;
+      throw validationError(
+        `Update of resource type is not permitted. The new template modifies resource type of the following resources: [${logicalId}]`,
+      );
+    }
+    return submission;
   }
 
-  /** The stack's change sets go, because they were planned against what is about to change. */
   private start(stack: Stack, input: Input, run: (deployment: Deployment) => Promise<void>): void {
-    this.changeSets = this.changeSets.filter((changeSet) => changeSet.stack !== stack);
     stack.token = input.optional('ClientRequestToken');
-    void this.activity.track(run(new Deployment(stack, this.provisioner, this.host)));
+    void this.activity.track(run(this.deploymentOf(stack, input.optional('StackPolicyDuringUpdateBody'))));
   }
 }

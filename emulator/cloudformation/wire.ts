@@ -20,6 +20,11 @@ export class Input {
     return this.fields.get(name) ?? undefined;
   }
 
+  /** An empty list is sent as a field with no value. */
+  has(name: string): boolean {
+    return [...this.fields.keys()].some((key) => key === name || key.startsWith(`${name}.`));
+  }
+
   required(name: string): string {
     const value = this.optional(name);
     if (value) return value;
@@ -28,6 +33,12 @@ export class Input {
 
   texts(name: string): string[] {
     return [...this.fields].filter(([key]) => key.startsWith(`${name}.member.`)).map(([, value]) => value);
+  }
+
+  /** Reads a map, which is sent as `Name.entry.1.key` and `Name.entry.1.value`. */
+  map(name: string): Record<string, string> {
+    const keys = [...this.fields].filter(([field]) => field.startsWith(`${name}.entry.`) && field.endsWith('.key'));
+    return Object.fromEntries(keys.map(([field, key]) => [key, this.optional(field.replace(/key$/, 'value')) ?? '']));
   }
 
   /** Reads a list of structures, which is sent as `Name.member.1.Field`. */

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
-import type { JsonObject } from '../../functions/core/json';
-import type { Target } from '../../functions/core/target';
-import type { NameSeed } from '../../functions/resource-types/names/forms';
-import type { Provisioned } from './provisioned';
-import { unsupported } from './wire';
+import type { JsonObject } from '../../../functions/core/json';
+import type { Target } from '../../../functions/core/target';
+import type { Provisioned } from '../provisioned';
+import { unsupported } from '../wire';
+import type { Owner, ResourceHandler } from './handler';
 
 const LOGICAL_ID = 'It';
 
@@ -14,23 +14,23 @@ function templateOf(Type: string, Properties: JsonObject, attribute?: string): s
 }
 
 /** Resources of the types that only CloudFormation has. Each is alone in a stack of moto's own CloudFormation. */
-export class MotoResources {
+export class MotoResources implements ResourceHandler {
   constructor(private readonly moto: Target) {}
 
   private get client(): CloudFormation {
     return this.moto.client(CloudFormation);
   }
 
-  async create(type: string, declared: JsonObject, { stackName }: NameSeed): Promise<Provisioned> {
+  async create(type: string, declared: JsonObject, { stack }: Owner): Promise<Provisioned> {
     // moto builds a generated name from that of its stack.
-    const StackName = `${stackName.slice(0, 40)}-${randomUUID().slice(0, 8)}`;
+    const StackName = `${stack.name.slice(0, 40)}-${randomUUID().slice(0, 8)}`;
     await this.client.createStack({ StackName, TemplateBody: templateOf(type, declared) });
     // moto reports success for a type that it ignores, but does not list the resource.
     const { StackResourceSummaries: [made] = [] } = await this.client.listStackResources({ StackName });
     const ref = made?.PhysicalResourceId;
     if (!ref) throw unsupported(`the type ${type}`);
     const existing = { physicalId: ref, properties: declared, attributes: {} };
-    return { ...existing, type, ref, declared, generatedName: {}, motoStack: StackName };
+    return { ...existing, type, handler: 'moto', ref, declared, generatedName: {}, motoStack: StackName };
   }
 
   async update(resource: Provisioned, declared: JsonObject): Promise<Provisioned> {

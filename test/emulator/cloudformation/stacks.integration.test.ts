@@ -1,25 +1,19 @@
-import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { S3 } from '@aws-sdk/client-s3';
 import { SQS } from '@aws-sdk/client-sqs';
-import { useCloud } from '../support/cloud';
-import { readingBack } from '../support/read-back';
-import { failing, getAtt, parameter, queue, ref, resource } from '../support/stacks';
+import { useCloud } from '../../support/cloud';
+import { cloudFormationIn } from '../../support/cloudformation';
+import { readingBack } from '../../support/read-back';
+import { failing, getAtt, inlineHandler, parameter, queue, ref, resource } from '../../support/stacks';
 
 const local = useCloud();
 const { valueAt } = readingBack(local);
-const cloudFormation = () => local.client(CloudFormation);
+const { client: cloudFormation, settled, events, physicalIds } = cloudFormationIn(local);
 const body = (Resources, sections = {}) => ({ TemplateBody: JSON.stringify({ Resources, ...sections }) });
 const named = (QueueName, rest = {}) => queue({ QueueName }, rest);
 
 async function queues(QueueNamePrefix) {
   const { QueueUrls = [] } = await local.client(SQS).listQueues({ QueueNamePrefix });
   return QueueUrls.map((url) => url.split('/').at(-1)).sort();
-}
-
-/** Waits for the stack's operation to end, and describes the stack. */
-async function settled(StackName) {
-  await local.cloud.idle();
-  return (await cloudFormation().describeStacks({ StackName })).Stacks[0];
 }
 
 const create = async (StackName, ...template) =>
@@ -30,11 +24,6 @@ const update = async (StackName, ...template) =>
 async function remove({ StackId }) {
   await cloudFormation().deleteStack({ StackName: StackId });
   return settled(StackId);
-}
-
-async function events(StackName) {
-  const { StackEvents } = await cloudFormation().describeStackEvents({ StackName });
-  return StackEvents.toReversed().map((event) => `${event.LogicalResourceId} ${event.ResourceStatus}`);
 }
 
 test('a stack is created in dependency order, with parameters, conditions, outputs and exports', async () => {
@@ -162,8 +151,80 @@ test('a stack whose bucket is not empty cannot be deleted until it is', async ()
   expect(await remove(stack)).toMatchObject({ StackStatus: 'DELETE_COMPLETE' });
 });
 
+test('an export in use and termination protection each keep a stack', async () => {
+  const Outputs = (Value) => ({ Outputs: { Out: { Value, Export: { Name: 'shared' } } } });
+  const producer = await create('Producer', { Queue: named('producer') }, Outputs('1'));
+  const importers = () => cloudFormation().listImports({ ExportName: 'shared' });
+  await expect(importers()).rejects.toThrow('is not imported by any stack');
+  const consumer = await create('Consumer', { Value: parameter({ 'Fn::ImportValue': 'shared' }) });
+  expect((await importers()).Imports).toEqual(['Consumer']);
+  expect((await create('Rival', { Queue: queue() }, Outputs('1'))).StackStatus).toBe('ROLLBACK_COMPLETE');
+
+  expect(await remove(producer)).toMatchObject({
+    StackStatus: 'CREATE_COMPLETE',
+    StackStatusReason: expect.stringContaining('in use by Consumer'),
+  });
+  const changed = await update('Producer', { Queue: named('producer') }, Outputs('2'));
+  expect(changed.StackStatus).toBe('UPDATE_ROLLBACK_COMPLETE');
+
+  await remove(consumer);
+  await cloudFormation().updateTerminationProtection({ StackName: 'Producer', EnableTerminationProtection: true });
+  await expect(remove(producer)).rejects.toThrow('TerminationProtection is enabled');
+  expect(await queues('producer')).toEqual(['producer']);
+});
+
+test('a change of policies alone reaches nested stacks, calls no handler, and keeps everything in a delete', async () => {
+  const Bucket = 'templates';
+  await local.client(S3).createBucket({ Bucket });
+  const code = `exports.handler = async (event) => {
+    const Status = event.RequestType === 'Create' ? 'SUCCESS' : 'FAILED';
+    const response = { ...event, Status, PhysicalResourceId: 'thing-1', Data: { Size: event.ResourceProperties.Size } };
+    await fetch(event.ResponseURL, { method: 'PUT', body: JSON.stringify(response) });
+  };`;
+  async function request(Key, policy) {
+    const Body = JSON.stringify({
+      Parameters: { Size: { Type: 'String' } },
+      Resources: { Inner: named({ 'Fn::Sub': 'nested-${Size}' }, policy) },
+    });
+    await local.client(S3).putObject({ Bucket, Key, Body });
+    const TemplateURL = `https://s3.amazonaws.com/${Bucket}/${Key}`;
+    const Resources = {
+      ...inlineHandler(code),
+      Thing: resource('Custom::Thing', { ServiceToken: getAtt('Handler'), Size: 3 }, policy),
+      Child: resource('CloudFormation::Stack', { TemplateURL, Parameters: { Size: getAtt('Thing', 'Size') } }),
+      Pool: resource('Cognito::UserPool'),
+    };
+    return { StackName: 'Parent', Capabilities: ['CAPABILITY_IAM'], ...body(Resources) };
+  }
+  await cloudFormation().createStack({ ...(await request('a', {})), Tags: [{ Key: 'team', Value: 'a' }] });
+  const { StackId, StackStatus } = await settled('Parent');
+  const ids = await physicalIds('Parent');
+  expect([StackStatus, ids.Thing]).toEqual(['CREATE_COMPLETE', 'thing-1']);
+  expect(await settled(ids.Child)).toMatchObject({ ParentId: StackId, RootId: StackId });
+  expect((await local.client(SQS).listQueueTags({ QueueUrl: ids['Child/Inner'] })).Tags).toEqual({ team: 'a' });
+
+  await cloudFormation().updateStack(await request('b', { DeletionPolicy: 'Retain' }));
+  expect((await settled('Parent')).StackStatus).toBe('UPDATE_COMPLETE');
+  expect((await remove({ StackId })).StackStatus).toBe('DELETE_COMPLETE');
+  expect([(await settled(ids.Child)).StackStatus, await queues('nested')]).toEqual(['DELETE_COMPLETE', ['nested-3']]);
+});
+
+test('a stack policy fails an update that would replace a resource', async () => {
+  await create('Guarded', { Queue: named('guarded-1') });
+  const Statement = [{ Effect: 'Allow', Action: 'Update:Modify', Principal: '*', Resource: '*' }];
+  const StackPolicyDuringUpdateBody = JSON.stringify({ Statement });
+  const request = { StackName: 'Guarded', StackPolicyDuringUpdateBody, ...body({ Queue: named('guarded-2') }) };
+  await cloudFormation().updateStack(request);
+  expect([(await settled('Guarded')).StackStatus, await queues('guarded')]).toEqual([
+    'UPDATE_ROLLBACK_COMPLETE',
+    ['guarded-1'],
+  ]);
+});
+
 test.each([
-  ['a type without an SDK provider', body({ Pool: resource('Cognito::UserPool') }), 'UnsupportedLocally'],
+  ['a role that is not acknowledged', body(inlineHandler('')), 'InsufficientCapabilitiesException'],
+  ['a body over 51,200 bytes', body({ Queue: queue() }, { Metadata: { A: 'a'.repeat(51_200) } }), 'ValidationError'],
+  ['an unknown parameter', { ...body({ Queue: queue() }), Parameters: [{ ParameterKey: 'A' }] }, 'ValidationError'],
   ['a dynamic reference', body({ Value: parameter('{{resolve:ssm:/first}}') }), 'UnsupportedLocally'],
   ['turning rollback off', { ...body({ Queue: queue() }), DisableRollback: true }, 'UnsupportedLocally'],
   ['a reference to nothing', body({ Value: parameter(ref('Missing')) }), 'ValidationError'],
