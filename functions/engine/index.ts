@@ -31,10 +31,21 @@ export { securityChangesOf } from './security/security-changes';
 export { type Addressable, addressesOf, fullAddress } from './state/addresses';
 export { recordStateEdits } from './state/edits';
 export { halt, noteFailure } from './state/failures';
+export { warn } from './state/history';
 export { importNamesOf } from './state/imports';
 export { countsOf, failureOf, resultOf } from './state/result';
-export { changeState, isEmptied, nestedName, putRecord, recordOf, stateOf } from './state/working-state';
+export {
+  changeState,
+  emptyState,
+  isEmptied,
+  nestedName,
+  putRecord,
+  recordOf,
+  retireGenerationOf,
+  stateOf,
+} from './state/working-state';
 export { setStackFields } from './steps/commit';
+export { nestedStackArn } from './steps/nested';
 export { exclusiveDeploy, exportInUse } from './values/outputs';
 export { asParameter, scopeOf } from './values/resolve';
 export { secretIn } from './values/ssm-references';

@@ -38,6 +38,8 @@ export interface Existing<Properties = JsonObject> {
   properties: Properties;
   /** The id was worked out from another tool's record and may be wrong, so finding nothing under it proves nothing. */
   guessedId?: boolean;
+  /** Where a resource that has moved was created. */
+  origin?: { stackId: string; logicalId: string };
 }
 
 const claimContextSchema = z.object({

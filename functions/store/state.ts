@@ -4,6 +4,7 @@ import type { ParameterReset } from '../protocol/change-set';
 import { type Layer, layerSchema } from '../protocol/operation';
 import { parseDocument, readDocument } from './document';
 import type { StackRef } from './keys';
+import { originSchema, outgoingMoveSchema, pastMoveSchema } from './moves';
 import type { StateReader } from './state-bucket';
 
 /** The oldest of cdkd's versions that holds all we need, so any cdkd since can show and destroy our stacks. */
@@ -44,6 +45,10 @@ export const resourceRecordSchema = z.looseObject({
   madeElsewhere: z.boolean().optional(),
   /** Its parent was deleted to be made again, which took this resource with it. */
   lostWithParent: z.boolean().optional(),
+  /** Only a resource that has moved has it. */
+  origin: originSchema.optional(),
+  /** It came from another root stack, and no deploy of this one has succeeded since. */
+  justReceived: z.boolean().optional(),
 });
 
 const pendingDeleteSchema = z.looseObject({
@@ -60,6 +65,9 @@ const pendingDeleteSchema = z.looseObject({
 });
 
 const retainedSchema = z.looseObject({ logicalId: z.string(), record: resourceRecordSchema });
+
+/** Without a `record`, that is still among the resources. */
+const outgoingSchema = outgoingMoveSchema.extend({ record: resourceRecordSchema.optional() });
 
 const stackStateSchema = z.looseObject({
   version: z.number().optional(),
@@ -110,12 +118,17 @@ const stackStateSchema = z.looseObject({
   pendingDeletes: z.array(pendingDeleteSchema).optional(),
   /** In a root stack: what a failed deploy created and its rollback retained. A later deploy takes it back. */
   retainedOnRollback: z.array(retainedSchema).optional(),
+  /** In a root stack: its latest moves, oldest first. */
+  moved: z.array(pastMoveSchema).optional(),
+  /** In a root stack: what is on its way to another root stack. This one never deletes it. */
+  outgoing: z.array(outgoingSchema).optional(),
   lastModified: z.number().optional(),
 });
 
 export type ResourceRecord = z.infer<typeof resourceRecordSchema>;
 export type PendingDelete = z.infer<typeof pendingDeleteSchema>;
 export type RetainedResource = z.infer<typeof retainedSchema>;
+export type OutgoingMove = z.infer<typeof outgoingSchema>;
 export type StackState = z.infer<typeof stackStateSchema>;
 
 /** The values of a root stack's parameters. NoEcho ones are encrypted, and an SSM-typed one has the name to read. */

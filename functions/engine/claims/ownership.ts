@@ -11,7 +11,7 @@ import { isRetainedClaim } from '../state/retained-claims';
 import { isNewResource, referencedRecord } from '../state/unstable';
 import { pendingOf, recordOf, stateOf } from '../state/working-state';
 import { claimsOf, type Described, isIdentity, isSetting, nameClaimOf, settingsOf, sharedClaimIdsOf } from './claims';
-import { type Holder, isLeaving, otherHolders, placeOf } from './holders';
+import { allHolders, type Holder, isLeaving, otherHolders, placeOf } from './holders';
 
 // One rule serves updates, cleanup and rollback: nothing is removed that another record claims. The last record to give
 // up a claim removes the thing. Tasks that share a claim run one at a time, so each sees what the other left.
@@ -74,6 +74,15 @@ function namesakeOf(run: Run, { stackName }: ResourceAddress, record: ResourceRe
     .find(Boolean);
 }
 
+/** What this record's delete would empty, if that has moved and stays. Its new place has a custom resource of its own. */
+function movedTargetOf(run: Run, { resourceType, properties }: ResourceRecord): Holder | undefined {
+  const emptying = run.types.get(resourceType).emptiesOnDelete;
+  if (!emptying) return undefined;
+  const isTarget = ({ record }: Holder): boolean =>
+    record.resourceType === emptying.type && record.physicalId === own(properties, emptying.property);
+  return [...allHolders(run)].find((holder) => holder.record.origin && isTarget(holder) && !isLeaving(run, holder));
+}
+
 /** A role goes with its inline policies, whoever else claims those. */
 function claimsToRemove(run: Run, address: ResourceAddress, record: ResourceRecord): Claim[] {
   const all = [...claimsOf(run, address, record).values()];
@@ -94,6 +103,8 @@ export function reasonToKeep(run: Run, address: ResourceAddress, record: Resourc
   if (record.madeElsewhere) return 'it existed before this stack declared it';
   const namesake = namesakeOf(run, address, record);
   if (namesake) return `the stack ${namesake} has a resource of this name`;
+  const moved = movedTargetOf(run, record);
+  if (moved) return `its delete would empty ${moved.logicalId}, which stays`;
   const claims = claimsToRemove(run, address, record);
   if (claims.length === 0 || heldByOthers(run, claims, record).length < claims.length) return undefined;
   const ids = claims.map(claimId);

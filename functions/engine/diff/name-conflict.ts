@@ -52,7 +52,8 @@ export function keepsItsName(revision: Revision, layer: Layer, run: Run): boolea
 
   const seed = { stackName, logicalId, stackInstanceId, generation: record.nameGeneration ?? 0 };
   const old = named({
-    ...seed,
+    ...(record.origin ?? seed),
+    generation: seed.generation,
     nameVersion: record.nameVersion,
     layer: layerOf(record),
     facts: run.types.get(record.resourceType),

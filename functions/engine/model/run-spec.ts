@@ -69,6 +69,8 @@ export interface RunSpec {
   risks?: Risks;
   /** Present if the run may do no more than a plan showed. Without a `planId`, that is its own change set. */
   approved?: { planId?: string; bounds: Bounds };
+  /** By stack, the ETags of the states of the other root stacks that resources move here from. */
+  giverETags?: Record<string, string>;
   hasPin: boolean;
   /** What is kept if the deploy succeeds. `source` is a file's text, and is absent if that is stored already. */
   release?: { sourceDigest: string; source?: string; assets: AssetSet };

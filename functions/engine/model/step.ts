@@ -23,6 +23,7 @@ export interface Recreation {
   keepsName?: true;
   nameGeneration?: number;
   nameVersion?: number;
+  origin?: ResourceRecord['origin'];
 }
 
 /** Which of a logical id's records: the current one, or the pending delete with this digest. */

@@ -22,8 +22,7 @@ export function stateOf(run: Run, stackName: string): StackState | undefined {
   return own(run.state.stacks, stackName);
 }
 
-function newState(run: Run, stackName: string): StackState {
-  const { region } = run.spec.environment;
+export function emptyState(stackName: string, region: string, stackInstanceId: string | undefined): StackState {
   const parent = parentAddress(stackName);
   return {
     version: NEW_STATE_VERSION,
@@ -32,14 +31,16 @@ function newState(run: Run, stackName: string): StackState {
     resources: {},
     outputs: {},
     exportNames: [],
-    stackInstanceId: own(run.spec.stacks, stackName)?.stackInstanceId,
+    stackInstanceId,
     ...(parent && { parentStack: parent.stackName, parentLogicalId: parent.logicalId, parentRegion: region }),
   };
 }
 
 /** The stack's state, made if need be, and marked to be saved this round. */
 export function changeState(run: Run, stackName: string): StackState {
-  const state = stateOf(run, stackName) ?? newState(run, stackName);
+  const { environment, stacks } = run.spec;
+  const state =
+    stateOf(run, stackName) ?? emptyState(stackName, environment.region, own(stacks, stackName)?.stackInstanceId);
   run.state.stacks[stackName] = state;
   run.state.changedIn[stackName] = run.round;
   state.lastModified = run.now;
@@ -112,8 +113,15 @@ export function addPending(
 
 /** A generated name is never used twice, because its resource may have been retained or may still be going. */
 export function retireName(run: Run, { stackName, logicalId }: ResourceAddress, generation: number | undefined): void {
+  if (generation !== undefined) retireGeneration(changeState(run, stackName), logicalId, generation);
+}
+
+/** For a record that leaves its logical id. */
+export const retireGenerationOf = (state: StackState, logicalId: string, record: ResourceRecord): void =>
+  retireGeneration(state, logicalId, generationOf(record));
+
+function retireGeneration(state: StackState, logicalId: string, generation: number | undefined): void {
   if (generation === undefined) return;
-  const state = changeState(run, stackName);
   const highest = Math.max(generation, own(state.retiredNameGenerations, logicalId) ?? 0);
   state.retiredNameGenerations ??= {};
   state.retiredNameGenerations[logicalId] = highest;
@@ -145,6 +153,6 @@ export function dropRecord(run: Run, address: ResourceAddress, recordKey: Record
   } else {
     delete state.resources[address.logicalId];
   }
-  retireName(run, address, generationOf(record));
+  retireGenerationOf(state, address.logicalId, record);
   return record;
 }

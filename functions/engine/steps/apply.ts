@@ -64,26 +64,27 @@ function createTask(step: ApplyStep, { resource, record }: ResourceChange, input
   const { layer } = inputs.route;
   const { stackInstanceId } = changeState(run, stackName);
   const isNextVersion = record?.resourceType === resource.type && keepsGeneratedName(resource.type);
-  const keptGeneration = (isNextVersion ? record : step.recreation)?.nameGeneration;
+  const { nameGeneration: keptGeneration, origin } = (isNextVersion ? record : step.recreation) ?? {};
+  // A name that is kept was generated from the address that the resource had then.
+  const seed = origin ?? { stackName, logicalId, stackInstanceId };
   const generation = keptGeneration ?? nextNameGeneration(run, step);
   const facts = run.types.get(resource.type);
   const nameVersion = step.recreation?.keepsName ? step.recreation.nameVersion : currentNameVersion(resource.type);
   const generated = generateName({
-    stackName,
-    logicalId,
-    stackInstanceId,
+    ...seed,
     generation,
     nameVersion,
     layer,
     facts,
     properties: inputs.properties,
   });
-  const isGenerational = generated !== undefined && stackInstanceId !== undefined;
+  const isGenerational = generated !== undefined && seed.stackInstanceId !== undefined;
   const draft = {
     ...draftOf(resource, inputs),
     ...templateFields(resource),
     nameGeneration: isGenerational ? generation : undefined,
     nameVersion: generated && nameVersion,
+    origin,
   };
   return {
     operation: {
@@ -145,10 +146,10 @@ function deleteFirstTask(step: ApplyStep, subject: Revision, change: Task['chang
   const { record } = subject;
   // A move between layers keeps the generated name. Any other replacement takes the next.
   const keepsName = recreateLayer(run, step) !== undefined;
-  const { nameGeneration, nameVersion } = record;
+  const { nameGeneration, nameVersion, origin } = record;
   const stateChange = {
     kind: 'delete-before-create',
-    recreation: keepsName ? { keepsName, nameGeneration, nameVersion } : {},
+    recreation: keepsName ? { keepsName, nameGeneration, nameVersion, origin } : {},
   } as const;
   const eventOptions = { operation: 'UPDATE', unfinished: true, continued: step.notUpdatable } as const;
   const policy = record.lostWithParent ? 'Delete' : policyOnReplace(subject, run);

@@ -76,7 +76,7 @@ function saveTemplateFields(run: Run, stackName: string, planned: PlannedStack):
   for (const [logicalId, resource] of Object.entries(planned.resources)) {
     const record = own(stateOf(run, stackName)?.resources, logicalId);
     if (!record) continue;
-    const saved = { ...record, ...templateFields(resource) };
+    const saved = { ...record, ...templateFields(resource), justReceived: undefined };
     if (!same({ ...record, dependencies: record.dependencies?.toSorted() }, saved)) {
       putRecord(run, { stackName, logicalId }, saved);
     }

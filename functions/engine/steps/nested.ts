@@ -1,6 +1,8 @@
+import type { Environment } from '../../core/environment';
 import type { JsonObject } from '../../core/json';
 import { own, same } from '../../core/json';
 import { NESTED_STACK } from '../../core/resource-types';
+import type { ResourceAddress } from '../../protocol/operation';
 import type { ResourceRecord } from '../../store/state';
 import { isRetainedWhole } from '../graph/delete';
 import type { Run } from '../model/run';
@@ -36,6 +38,9 @@ import { whenKnown } from './next';
 
 type Bracket = StepOf<'enter' | 'leave'>;
 
+export const nestedStackArn = ({ region, account }: Environment, { stackName, logicalId }: ResourceAddress): string =>
+  `arn:cdkd-local:${region}:${account}:nested-stack/${stackName}/${logicalId}`;
+
 /** Records the nested stack before anything in it exists, since the record is how its state is found. */
 export function enterNested(step: Bracket, run: Run): Next {
   const resource = plannedResource(run, step);
@@ -46,12 +51,10 @@ export function enterNested(step: Bracket, run: Run): Next {
 }
 
 function recordNested(step: Bracket, resource: PlannedResource, properties: JsonObject, run: Run): Next {
-  const { stackName, logicalId } = step;
   const record = recordOf(run, step);
   if (record && same(run.reveal(record.properties), run.reveal(properties))) return 'done';
 
-  const { region, account } = run.spec.environment;
-  const physicalId = record?.physicalId ?? `arn:cdkd-local:${region}:${account}:nested-stack/${stackName}/${logicalId}`;
+  const physicalId = record?.physicalId ?? nestedStackArn(run.spec.environment, step);
   const [awaitingDelete] = pendingOf(run, step).filter((entry) => entry.record.resourceType === NESTED_STACK);
   if (awaitingDelete) dropRecord(run, step, recordKeyOf(awaitingDelete.record));
   // What an earlier stack retained is taken back, and a rollback must leave it retained.
