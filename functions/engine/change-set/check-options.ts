@@ -34,6 +34,8 @@ export function assertOptionsAgree(options: RunOptions): void {
 export interface Candidate extends Addressable {
   type: string;
   run?: Run;
+  /** Without a run, this tells its environment. */
+  environmentUri?: string;
 }
 
 /** What the options are checked against. */
@@ -94,6 +96,10 @@ function resolve(
       throw invalid(
         `"${option}" names ${given}, which fits ${addresses.length} resources. Name one of ${addresses.join(', ')}.`,
       );
+    }
+    if (new Set(fitting.map(({ run, environmentUri }) => run?.spec.environmentUri ?? environmentUri)).size > 1) {
+      const remedy = 'Give its construct path, or name the stacks of one environment at a time.';
+      throw invalid(`"${option}" names ${given}, which is in several environments. ${remedy}`);
     }
     if (fitting[0]) return [[given, fitting[0]]];
     if (isPartial) return [];

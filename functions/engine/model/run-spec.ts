@@ -1,4 +1,4 @@
-import type { Environment } from '../../core/environment';
+import { type Environment, qualifiedName } from '../../core/environment';
 import type { Json } from '../../core/json';
 import type { Bounds } from '../../protocol/bounds';
 import type { Risks } from '../../protocol/change-set';
@@ -43,6 +43,8 @@ export interface RunSpec {
   command: Command;
   stackName: string;
   environment: Environment;
+  /** The same as a URI, unless it is the home environment. */
+  environmentUri?: string;
   startedAt: number;
   options: RunOptions;
   /** What should exist afterwards. Empty for a destroy and a rollback. */
@@ -88,3 +90,7 @@ export function resourceCount(stacks: readonly PlannedStack[]): number {
 }
 
 export const rootOf = ({ stackName, environment }: RunSpec): StackRef => ({ stackName, region: environment.region });
+
+/** The name that a command takes for the root stack, or for another stack of its environment. */
+export const nameInCommands = (spec: RunSpec, stackName = spec.stackName): string =>
+  qualifiedName({ stackName, environment: spec.environmentUri });

@@ -2,6 +2,7 @@ import type { Failure } from '../../core/errors';
 import { NESTED_STACK } from '../../core/resource-types';
 import type { Counts, RunEvent, RunResult } from '../../protocol/event';
 import type { Run } from '../model/run';
+import { nameInCommands } from '../model/run-spec';
 
 const MOST_LISTED = 5;
 
@@ -21,14 +22,14 @@ function nextStep({ spec, result, journal, state }: Run): string {
   // A conflict's message has its own remedy, and the journal may be another run's.
   if (result.failure?.code === 'STATE_CONFLICT') return '';
   if (journal.file?.segments.some(({ runId }) => runId === spec.runId)) {
-    return `The stack is left as it is: deploy again, or run \`cdkplane rollback ${spec.stackName}\`.`;
+    return `The stack is left as it is: deploy again, or run \`cdkplane rollback ${nameInCommands(spec)}\`.`;
   }
   if (spec.command === 'deploy' && result.rollback) {
     return 'The deploy was rolled back. Deploy again once the cause is fixed.';
   }
   if (result.failure?.code === 'CANCELLED') {
     if (spec.command === 'rollback') {
-      return journal.file ? `Run \`cdkplane rollback ${spec.stackName}\` again to undo the rest.` : '';
+      return journal.file ? `Run \`cdkplane rollback ${nameInCommands(spec)}\` again to undo the rest.` : '';
     }
     const isLeft = Object.values(state.stacks).some(
       ({ pendingDeletes }) => spec.command === 'destroy' || pendingDeletes?.length,
@@ -64,7 +65,7 @@ function problemOf(run: Run): Failure | undefined {
   if (rollback && rollback.failed.length + rollback.skipped.length > 0) {
     const left = listed([...rollback.failed, ...rollback.skipped]);
     const remedy =
-      `Run \`cdkplane rollback ${spec.stackName}\` again, ` +
+      `Run \`cdkplane rollback ${nameInCommands(spec)}\` again, ` +
       'with --skip for what should stay as it is, or deploy over it.';
     return { code: 'ROLLBACK_INCOMPLETE', message: `${cause}The rollback could not undo ${sentence(left)} ${remedy}` };
   }
@@ -88,8 +89,8 @@ export function resultOf(run: Run): RunResult {
 
 /** Why the execution fails. `allowUnaddressed` changes this alone: the run is still recorded as failed. */
 export function failureOf(run: Run): Failure | undefined {
-  const { runId, stackName, options } = run.spec;
-  const events = `Run ${runId}: \`cdkplane events ${stackName} --run ${runId}\`.`;
+  const { runId, options } = run.spec;
+  const events = `Run ${runId}: \`cdkplane events ${nameInCommands(run.spec)} --run ${runId}\`.`;
   if (run.result.interrupted) {
     return {
       code: 'RUN_INTERRUPTED',

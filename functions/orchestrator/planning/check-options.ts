@@ -40,6 +40,7 @@ async function recordedIn({ environments }: Backend, request: StackRequest): Pro
       logicalId,
       type,
       constructPath,
+      environmentUri: request.environment,
     })),
   );
 }
@@ -56,10 +57,16 @@ export async function checkOptionsOfAllStacks(
   const [first] = requests;
   if (!first?.optionsChecked) return;
   const runs = planned ?? [];
-  const waiting = requests.filter(({ stackName }) => !runs.some(({ spec }) => spec.stackName === stackName));
+  const waiting = requests.filter(
+    ({ stackName, environment }) =>
+      !runs.some(({ spec }) => spec.stackName === stackName && spec.environmentUri === environment),
+  );
   const recorded = (await Promise.all(waiting.map((request) => recordedIn(backend, request)))).flat();
-  const written = waiting.flatMap(({ stackName, deploy }) =>
-    deploy ? writtenIn(stackName, deploy.template, deploy.nestedTemplates) : [],
+  const written = waiting.flatMap(({ stackName, environment, deploy }) =>
+    (deploy ? writtenIn(stackName, deploy.template, deploy.nestedTemplates) : []).map((one) => ({
+      ...one,
+      environmentUri: environment,
+    })),
   );
   // What a loop expands to is not written in the template, but is in the state once there is anything to act on.
   const unplanned = { declared: [...written, ...recorded], recorded };
