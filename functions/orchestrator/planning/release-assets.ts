@@ -5,6 +5,7 @@ import { imageName } from '../../assembly/missing';
 import { assetsSurelyNamedIn } from '../../assembly/named-assets';
 import { uriOf } from '../../assembly/s3-location';
 import { isAccessDenied } from '../../core/aws-errors';
+import { qualifiedName } from '../../core/environment';
 import { NESTED_STACK } from '../../core/resource-types';
 import type { Target } from '../../core/target';
 import type { Run, Simulation } from '../../engine';
@@ -73,7 +74,7 @@ async function namesOfMissing(target: Target, { files, images }: AssetNames): Pr
 /** A release has no assembly to publish from, so it is refused unless all its assets still exist. */
 export async function checkReleaseAssets(
   { backend, target }: Connection,
-  { stackName, options, deploy, markedStorage = backend.defaultAssetStorage }: StackRequest,
+  { stackName, environment, options, deploy, markedStorage = backend.defaultAssetStorage }: StackRequest,
   simulated: Simulated,
 ): Promise<Refusal[]> {
   if (!deploy?.releaseAssets) return [];
@@ -85,6 +86,6 @@ export async function checkReleaseAssets(
     `${missing.slice(0, MOST_LISTED).join(', ')}${more}. ` +
     "gc keeps only those of a live stack's latest releases, which are ten unless keepReleases says otherwise. " +
     'Deploy that version from its source code, which publishes them again. ' +
-    `\`cdkplane releases ${stackName}\` shows its git commit, and the newer releases.`;
+    `\`cdkplane releases ${qualifiedName({ stackName, environment })}\` shows its git commit, and the newer releases.`;
   return [{ code: 'ASSET_MISSING', message }];
 }
