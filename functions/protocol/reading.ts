@@ -21,6 +21,8 @@ const resourceToReadSchema = z.object({
   /** What other resources claim on it, such as a role's inline policies. Those are not its drift. */
   ownedByOthers: z.array(z.string()).readonly().optional(),
   wantsAttributes: z.boolean().optional(),
+  /** `existing.physicalId` is only a name. The reading then has the real one. */
+  lookUp: z.boolean().optional(),
   /**
    * The properties come from a template and not from a state, so their NoEcho values are not compared. Otherwise
    * whoever may plan could test guesses at a stored secret against a resource of their own.
@@ -50,6 +52,7 @@ const readingSchema = z.discriminatedUnion('status', [
     /** The compared properties, with the live value wherever it differs. A live secret is `****`. */
     properties: jsonObject,
     attributes: jsonObject.optional(),
+    physicalId: z.string().optional(),
   }),
   z.object({ status: z.literal('DELETED') }),
   z.object({

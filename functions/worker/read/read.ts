@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { CdkplaneError, messageOf } from '../../core/errors';
 import { INITIAL_CALLBACK_CONTEXT } from '../../protocol/operation';
 import type { Reading, ReadReply, ReadRequest, ResourceToRead } from '../../protocol/reading';
+import type { ProviderContext } from '../../providers/contract';
 import { type Drift, detectDrift } from '../../providers/drift';
+import { lookUpId } from '../../providers/drift/look-up-id';
 import { invokeProvider } from '../../providers/runtime/invoke';
 import type { TaskSetting } from '../../providers/runtime/task';
 import { type Connection, inEnvironment } from '../../store/backend';
@@ -54,11 +56,16 @@ async function compare(connection: Connection, resource: ResourceToRead, decrypt
     existing: { ...existing, properties: decrypted.properties },
     withAttributes: wantsAttributes,
   };
-  const result = await invokeProvider(settingFor(connection, resource), INITIAL_CALLBACK_CONTEXT, (context) =>
-    detectDrift(request, context),
-  );
+  let physicalId: string | undefined;
+  const read = async (context: ProviderContext): Promise<Drift> => {
+    if (!resource.lookUp) return detectDrift(request, context);
+    physicalId = await lookUpId(existing.physicalId, context);
+    if (physicalId === undefined) return { status: 'DELETED' };
+    return detectDrift({ ...request, existing: { ...request.existing, physicalId } }, context);
+  };
+  const result = await invokeProvider(settingFor(connection, resource), INITIAL_CALLBACK_CONTEXT, read);
   const mask = new Mask(existing.properties, decrypted);
-  if (result.status === 'done') return masked(result.value, mask);
+  if (result.status === 'done') return { ...masked(result.value, mask), ...(physicalId && { physicalId }) };
   if (result.status === 'failed') return unchecked(mask.text(messageOf(result.error)));
   const kind = result.callbackContext.retrying?.kind ?? 'no answer in time';
   return { status: 'UNCHECKED', reason: `AWS throttled the read or did not answer it (${kind}).`, temporary: true };
