@@ -8,9 +8,10 @@ import { failInternally, failWith, idempotentTask } from './tasks';
 const TASKS_AT_ONCE = 8;
 
 const refused = sfn.Condition.isPresent('$.failure');
+const goesOn = sfn.Condition.isPresent('$.next');
 const locked = sfn.Condition.isPresent('$.waitSeconds');
 
-/** gc prepares, scans, sweeps, deletes and reports. A failure in any step skips ahead to the report. */
+/** In each environment gc prepares, scans, sweeps, deletes and reports. A failure skips ahead to the report. */
 export function gcDefinition(scope: Construct, gc: LambdaFunction): sfn.IChainable {
   const task = (id: string, name: GcTask): sfn.TaskStateBase =>
     idempotentTask(scope, id, gc, { task: name, 'state.$': '$' });
@@ -69,6 +70,7 @@ export function gcDefinition(scope: Construct, gc: LambdaFunction): sfn.IChainab
   report.next(
     new sfn.Choice(scope, 'Succeeded?')
       .when(refused, failed)
+      .when(goesOn, new sfn.Pass(scope, 'Next environment', { outputPath: '$.next' }).next(prepare))
       .otherwise(new sfn.Succeed(scope, 'Succeeded', { outputPath: '$.output' })),
   );
   return task('Check the input', 'start')

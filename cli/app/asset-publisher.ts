@@ -5,21 +5,33 @@ import {
   type ClientOptions,
   DefaultAwsClient,
   EventType,
+  type IECRClient,
   type IPublishProgressListener,
   type IS3Client,
 } from '@aws-cdk/cdk-assets-lib';
 import type { DeclaredAssets } from '../../functions/assembly/asset-manifest';
 import type { Environment } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
-import type { Target } from '../../functions/core/target';
+import type { Connection } from '../../functions/store/backend';
 import { progress } from '../shared/output';
 
 type ManifestContent = ConstructorParameters<typeof AssetManifest>[1];
 
-/** Publishes with the caller's own credentials, and only to buckets that this account owns. */
-class OwnAccount extends DefaultAwsClient {
-  constructor(private readonly environment: Environment) {
+/** Publishes only to buckets that the target's account owns, in another account through its role for assets. */
+class TargetAccount extends DefaultAwsClient {
+  constructor(
+    private readonly environment: Environment,
+    private readonly assumeRoleArn: string | undefined,
+  ) {
     super();
+  }
+
+  override ecrClient(options: ClientOptions): Promise<IECRClient> {
+    return super.ecrClient({ ...options, assumeRoleArn: this.assumeRoleArn });
+  }
+
+  override discoverTargetAccount(): Promise<Account> {
+    return this.discoverCurrentAccount();
   }
 
   override async discoverDefaultRegion(): Promise<string> {
@@ -31,7 +43,7 @@ class OwnAccount extends DefaultAwsClient {
   }
 
   override async s3Client(options: ClientOptions): Promise<IS3Client> {
-    const s3 = await super.s3Client(options);
+    const s3 = await super.s3Client({ ...options, assumeRoleArn: this.assumeRoleArn });
     return { ...s3, upload: (input) => s3.upload({ ...input, ExpectedBucketOwner: this.environment.account }) };
   }
 }
@@ -44,9 +56,14 @@ const progressListener: IPublishProgressListener = {
 };
 
 /** The destinations name no role, so the CDK's bootstrap roles are never assumed. */
-export async function buildAndPush({ environment }: Target, directory: string, assets: DeclaredAssets): Promise<void> {
+export async function buildAndPush(
+  { backend, target }: Connection,
+  directory: string,
+  assets: DeclaredAssets,
+): Promise<void> {
+  const { environment } = target;
   const { region } = environment;
-  const aws = new OwnAccount(environment);
+  const aws = new TargetAccount(environment, backend.environments.roleArnIn(backend.account));
   const publish = async (content: object, publishInParallel: boolean): Promise<void> => {
     const manifest = new AssetManifest(directory, content as ManifestContent);
     const options = { aws, progressListener, publishInParallel, throwOnError: false };

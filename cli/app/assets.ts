@@ -57,8 +57,13 @@ export async function publishMissing(
   if (absent) {
     throw new CdkplaneError('ASSET_MISSING', `The asset ${absent} is not in ${directory}. Synthesize the app again.`);
   }
-  progress(`Publishing ${count} ${count === 1 ? 'asset' : 'assets'}`);
+  progress(
+    `Publishing ${count} ${count === 1 ? 'asset' : 'assets'}${backend.environment ? ` to ${backend.environment}` : ''}`,
+  );
   const files = await (await import('./upload-files')).uploadFiles(target, directory, missing.files);
   if (files.length + missing.images.length === 0) return;
-  await (await import('./asset-publisher')).buildAndPush(target, directory, { files, images: missing.images });
+  await (await import('./asset-publisher')).buildAndPush({ backend, target }, directory, {
+    files,
+    images: missing.images,
+  });
 }

@@ -31,9 +31,9 @@ export class AppFolder implements AssemblyFiles {
   }
 
   async load(stacks: readonly AppStack[], environment: Environment, storage: AssetStorage): Promise<BuildableStack[]> {
-    const selected = new Set(stacks.map((stack) => stack.hierarchicalId));
-    const all = await readStacks(this, environment, storage);
-    return Promise.all(all.filter((stack) => selected.has(stack.displayName)).map((stack) => stack.load()));
+    const paths = new Set(stacks.map((stack) => stack.hierarchicalId));
+    const selected = (await readStacks(this)).filter((stack) => paths.has(stack.displayName));
+    return Promise.all(selected.map((stack) => stack.load(environment, storage)));
   }
 
   /** The files that have been read, and the sources of these file assets, each once. */

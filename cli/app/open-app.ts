@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
+import { groupBy } from 'es-toolkit/array';
+import { AppStacks } from '../../functions/assembly/app-stacks';
 import { CdkplaneError } from '../../functions/core/errors';
-import type { Connection } from '../../functions/store/backend';
+import { type Connection, inEnvironment } from '../../functions/store/backend';
 import type { AppOptions } from '../shared/flags';
 import { type AppStack, type LockedFolder, loadAssembly, reportFindings, stagesOf, synthFailed } from './assembly';
 import { readProject } from './project';
@@ -9,6 +11,8 @@ import { type Selection, selectStacks } from './select';
 
 export interface App extends LockedFolder {
   stacks: AppStack[];
+  /** Tells where each stack is. */
+  all: AppStacks<AppStack>;
   /** The paths of the CDK stages that these stacks are in. */
   stages: string[];
 }
@@ -25,10 +29,11 @@ export async function withApp<T>(
 ): Promise<T> {
   const folder = await folderOf(connecting, options);
   try {
-    const { assembly, stacks: all } = loadAssembly(folder.directory);
-    const stacks = selectStacks(all, selection, (await connecting).target.environment);
+    const { assembly, stacks: found } = loadAssembly(folder.directory);
+    const all = new AppStacks(found, inEnvironment(await connecting, options.environment));
+    const stacks = selectStacks(all, selection);
     await reportFindings(assembly, stacks);
-    return await use({ ...folder, stacks, stages: stagesOf(assembly, stacks) });
+    return await use({ ...folder, stacks, all, stages: stagesOf(assembly, stacks) });
   } finally {
     await folder.unlock();
   }
@@ -43,7 +48,13 @@ async function folderOf(connecting: Promise<Connection>, options: AppOptions): P
   if (isFolder(app)) return { directory: app, unlock: await lockForReading(app).catch(synthFailed) };
   // The app is told its account, so it cannot run before the installation is known.
   const [connection, { synthesize }] = await Promise.all([connecting, import('./synth')]);
-  return synthesize(connection, app, project, options);
+  return synthesize(inEnvironment(connection, options.environment), app, project, options);
+}
+
+/** The selected stacks of each environment, with the connection to it. */
+export function byEnvironment({ all, stacks }: App): { connection: Connection; stacks: AppStack[] }[] {
+  const groups = groupBy(stacks, (stack) => all.locate(stack).environment ?? '');
+  return Object.values(groups).flatMap((its) => (its[0] ? { connection: all.connect(its[0]), stacks: its } : []));
 }
 
 function isFolder(path: string): boolean {

@@ -1,6 +1,5 @@
 import picomatch from 'picomatch';
-import { deploysIn } from '../../functions/assembly/environment';
-import type { Environment } from '../../functions/core/environment';
+import type { AppStacks } from '../../functions/assembly/app-stacks';
 import { CdkplaneError } from '../../functions/core/errors';
 import { didYouMean } from '../../functions/core/suggest';
 import type { AppStack } from './assembly';
@@ -32,18 +31,11 @@ function withUpstream(all: readonly AppStack[], stacks: readonly AppStack[]): Ap
   return all.filter((stack) => reached.has(stack.hierarchicalId));
 }
 
-export function selectStacks(
-  all: readonly AppStack[],
-  { patterns, withDependencies }: Selection,
-  environment: Environment,
-): AppStack[] {
+export function selectStacks(app: AppStacks<AppStack>, { patterns, withDependencies }: Selection): AppStack[] {
+  const { all } = app;
   if (all.length === 0) throw new CdkplaneError('INVALID_ASSEMBLY', 'The app has no stacks. Add a Stack to it.');
-  // Stages often use the same stack name in each environment, so a name means the stack in this one.
   const pathOf = (pattern: string): string =>
-    (
-      all.find((stack) => stack.hierarchicalId === pattern) ??
-      all.find((stack) => stack.stackName === pattern && deploysIn(stack, environment))
-    )?.hierarchicalId ?? pattern;
+    (all.find((stack) => stack.hierarchicalId === pattern) ?? app.named(pattern))?.hierarchicalId ?? pattern;
 
   const paths = patterns.map(pathOf);
   // Each pattern is checked alone, so that a typo among valid names is reported.
@@ -51,14 +43,8 @@ export function selectStacks(
   const matched = matching(all, paths);
   if (matched.length === 0) throw noSuchStack(paths.join(' '), all);
   const selected = withDependencies ? withUpstream(all, matched) : matched;
-
-  const foreign = selected.find((stack) => !deploysIn(stack, environment));
-  if (!foreign) return selected;
-  throw new CdkplaneError(
-    'WRONG_ENVIRONMENT',
-    `${foreign.hierarchicalId} is for ${foreign.environment.name}, and this control plane manages ` +
-      `aws://${environment.account}/${environment.region}. Name the stacks that belong here, or check --profile and --region.`,
-  );
+  app.assertDeployable(selected);
+  return selected;
 }
 
 function noSuchStack(pattern: string, all: readonly AppStack[]): CdkplaneError {

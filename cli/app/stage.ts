@@ -12,7 +12,7 @@ import type { AssetStorage, Connection } from '../../functions/store/backend';
 import { closePin, type Pin, pinAssets } from '../../functions/store/pins';
 import { assetsOf, canPublishLate, marksOf, publishMissing } from './assets';
 import { AppFolder } from './folder';
-import type { App } from './open-app';
+import { type App, byEnvironment } from './open-app';
 import type { Upload } from './uploads';
 
 export type ClientPin = Pick<Pin, 'id' | 'kind'>;
@@ -37,32 +37,56 @@ export interface Staged {
   };
 }
 
-/** Uploads the manifests and the selected stacks' templates. The app is unlocked as soon as nothing more is read from it. */
-export async function stageApp(
-  connection: Connection,
-  app: App,
-  { upload, pin, withAssets }: Staging,
-): Promise<Staged> {
-  const { backend, target } = connection;
-  const folder = new AppFolder(app.directory);
-  const load = (storage: AssetStorage): Promise<BuildableStack[]> =>
-    folder.load(app.stacks, target.environment, storage);
-  // Neither the files nor the pin depend on where the assets go, so they need not wait for the region's marker.
-  const stacks = await load(backend.defaultAssetStorage);
-  const marks = marksOf(assetsOf(stacks));
-  const members = await folder.members(withAssets ? assetsOf(stacks).files : []);
-  const uploading = upload(connection, 'assembly.zip', () => zipOf(members));
-  if (withAssets) return { uri: await uploading };
-  if (!pin || isEmpty(marks)) return { uri: (await Promise.all([uploading, app.unlock()]))[0] };
+/** The selected stacks of one environment. */
+interface Group {
+  connection: Connection;
+  load(storage: AssetStorage): Promise<BuildableStack[]>;
+  /** As they are with the installation's own asset storage. */
+  stacks: BuildableStack[];
+}
 
-  const [uri, storage, pinned] = await Promise.all([
-    uploading,
+async function pinGroup(
+  { connection, load, stacks }: Group,
+  pin: ClientPin,
+  directory: string,
+): Promise<Omit<NonNullable<Staged['assets']>, 'canBeLate'>> {
+  const { backend } = connection;
+  const [storage, pinned] = await Promise.all([
     resolveAssetStorage(backend, { writeMarker: true }),
-    pinAssets(backend, pin, marks),
+    pinAssets(backend, pin, marksOf(assetsOf(stacks))),
+    backend.environments.assertReachable(backend.account),
   ]);
   const assets = assetsOf(same({ ...storage }, { ...backend.defaultAssetStorage }) ? stacks : await load(storage));
-  const publish = (): Promise<void> => publishMissing(connection, app.directory, assets).finally(app.unlock);
-  const unpin = (): Promise<void> => closePin(backend, pin.id, pinned).catch(() => undefined);
+  return {
+    publish: () => publishMissing(connection, directory, assets),
+    unpin: () => closePin(backend, pin.id, pinned).catch(() => undefined),
+  };
+}
+
+/** Uploads the manifests and the selected stacks' templates. The app is unlocked as soon as nothing more is read from it. */
+export async function stageApp(home: Connection, app: App, { upload, pin, withAssets }: Staging): Promise<Staged> {
+  const folder = new AppFolder(app.directory);
+  // Neither the files nor the pin depend on where the assets go, so they need not wait for the region's marker.
+  const groups = await Promise.all(
+    byEnvironment(app).map(async ({ connection, stacks }): Promise<Group> => {
+      const load: Group['load'] = (storage) => folder.load(stacks, connection.target.environment, storage);
+      return { connection, load, stacks: await load(connection.backend.defaultAssetStorage) };
+    }),
+  );
+  const stacks = groups.flatMap((group) => group.stacks);
+  const members = await folder.members(withAssets ? assetsOf(stacks).files : []);
+  const uploading = upload(home, 'assembly.zip', () => zipOf(members));
+  if (withAssets) return { uri: await uploading };
+  const toPin = groups.filter((group) => !isEmpty(marksOf(assetsOf(group.stacks))));
+  if (!pin || toPin.length === 0) return { uri: (await Promise.all([uploading, app.unlock()]))[0] };
+
+  const [uri, ...pinned] = await Promise.all([uploading, ...toPin.map((group) => pinGroup(group, pin, app.directory))]);
+  // In turn, because environments share what the CDK's publisher builds, and Docker's output must stay readable.
+  const publishAll = async (): Promise<void> => {
+    for (const { publish } of pinned) await publish();
+  };
+  const publish = (): Promise<void> => publishAll().finally(app.unlock);
+  const unpin = async (): Promise<void> => void (await Promise.all(pinned.map((one) => one.unpin())));
   return { uri, assets: { canBeLate: canPublishLate(app.directory, stacks), publish, unpin } };
 }
 

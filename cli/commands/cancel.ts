@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
+import { environmentFlag } from '../shared/environments/flag';
 
 export function register(program: Command): void {
   const command = program
     .command('cancel')
     .description("end a stack's run: start nothing new, finish what is in flight, and roll back")
     .argument('[stack]')
+    .addOption(environmentFlag())
     .option('--execution <arn>', 'instead of a stack: cancel this execution only, also while it queues')
     .option('--force', 'stop waiting for the resources in progress, keep them in the state, and do not roll back')
     .option('--detach', 'ask for the cancel, and do not follow the run');

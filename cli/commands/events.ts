@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { environmentFlag } from '../shared/environments/flag';
 import { wholeNumber, yesFlag } from '../shared/flags';
 
 export function register(program: Command): void {
@@ -8,6 +9,7 @@ export function register(program: Command): void {
     .command('events')
     .description("list a stack's runs, or print the events of one")
     .argument('<stack>', 'the name of the stack')
+    .addOption(environmentFlag())
     .option('--run <id>', 'print the events of this run; "latest" is the newest')
     .option('-f, --follow', 'print events as they happen, until the run ends (default run: latest)')
     .option('--stack-region <region>', 'the region of a stack that is in several')
@@ -20,6 +22,7 @@ export function register(program: Command): void {
     .command('prune')
     .description("delete a stack's old runs permanently, with their earlier object versions")
     .argument('<stack>', 'the name of the stack')
+    .addOption(environmentFlag())
     .option('--keep <count>', 'keep this many of the newest runs (default without --older-than: 20)', wholeNumber)
     .option('--older-than <age>', 'delete only runs older than this, such as 30d or 12h')
     .addOption(new Option('--all', 'delete every run, and the index').conflicts(['keep', 'olderThan']))

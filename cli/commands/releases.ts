@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { environmentFlag } from '../shared/environments/flag';
 import { wholeNumber } from '../shared/flags';
 
 export function register(program: Command): void {
@@ -6,6 +7,7 @@ export function register(program: Command): void {
     .command('releases')
     .description("list a stack's successful deploys, newest first. `deploy STACK --release ID` returns to one")
     .argument('<stack>', 'the name of the stack')
+    .addOption(environmentFlag())
     .option('--limit <count>', 'how many releases to list', wholeNumber, 20)
     .option('--stack-region <region>', 'the region of a stack that is in several');
   command.action(async (stack: string) =>

@@ -4,12 +4,14 @@ import { planPrune, prune, type Retention } from '../../functions/events/prune';
 import { INDEX_SIZE } from '../../functions/events/run-index';
 import { gcInputSchema } from '../../functions/protocol/gc';
 import { locateStack } from '../../functions/query/shared/locate';
+import { inEnvironment } from '../../functions/store/backend';
 import { confirm } from '../shared/confirm';
+import { apiAddressOf, type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { GlobalOptions } from '../shared/options';
 import { printResult } from '../shared/output';
 import { openSession } from '../shared/session';
 
-interface PruneOptions extends GlobalOptions {
+interface PruneOptions extends GlobalOptions, EnvironmentOptions {
   keep?: number;
   olderThan?: string;
   all?: boolean;
@@ -26,10 +28,12 @@ function retentionOf({ all, keep, olderThan }: PruneOptions): Retention {
 }
 
 /** Pruning uses the user's own permissions on the state bucket, because the query API is read-only. */
-export async function pruneRuns(stackName: string, options: PruneOptions): Promise<void> {
+export async function pruneRuns(name: string, options: PruneOptions): Promise<void> {
   const retention = retentionOf(options);
-  const bucket = (await openSession(options)).backend.state;
-  const stack = await locateStack(bucket, stackName, options.stackRegion);
+  const session = await openSession(options);
+  const { stackName, region } = apiAddressOf(name, options);
+  const bucket = inEnvironment(session, locateTyped(session, name, options).environment).backend.state;
+  const stack = await locateStack(bucket, stackName, region);
   const plan = stack && (await planPrune(bucket, stack, retention));
   const { runIds = [], kept = [] } = plan ?? {};
   const report = (pruned: string[], lines: string[]): void =>

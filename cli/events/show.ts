@@ -8,6 +8,8 @@ import type { RunView } from '../../functions/query/routes/get-run';
 import type { RunList } from '../../functions/query/routes/list-runs';
 import { isSignal } from '../run/no-wait';
 import { Api } from '../shared/api';
+import { flagsOf } from '../shared/command-text';
+import { apiAddressOf, type EnvironmentOptions } from '../shared/environments/locate';
 import { exitCodeOf } from '../shared/failure';
 import type { GlobalOptions } from '../shared/options';
 import { colorsFor, printJson, printResult, progress } from '../shared/output';
@@ -16,7 +18,7 @@ import { openSession } from '../shared/session';
 const POLL_MS = 1_000;
 const MOST_RUNS_A_REQUEST = 200;
 
-interface EventsOptions extends GlobalOptions {
+interface EventsOptions extends GlobalOptions, EnvironmentOptions {
   run?: string;
   follow?: boolean;
   stackRegion?: string;
@@ -30,13 +32,14 @@ export async function showEvents(stackName: string, options: EventsOptions): Pro
   await (options.run !== undefined || options.follow ? showRun : showRuns)(api, stackName, options);
 }
 
-async function showRuns(api: Api, stackName: string, options: EventsOptions): Promise<void> {
-  const { stackRegion: region, result, command } = options;
+async function showRuns(api: Api, name: string, options: EventsOptions): Promise<void> {
+  const { result, command } = options;
+  const { stackName, ...where } = apiAddressOf(name, options);
   const runs: Run[] = [];
   let page: RunList | undefined;
   do {
     const limit = Math.min(options.limit - runs.length, MOST_RUNS_A_REQUEST);
-    const query = { region, result, command, limit, cursor: page?.nextCursor };
+    const query = { ...where, result, command, limit, cursor: page?.nextCursor };
     page = await api.get<RunList>(['v1', 'stacks', stackName, 'runs'], query);
     runs.push(...page.runs);
   } while (page.nextCursor !== undefined && runs.length < options.limit);
@@ -45,16 +48,20 @@ async function showRuns(api: Api, stackName: string, options: EventsOptions): Pr
   printResult(options, { stackName, region: page.region, runs }, rows);
   if (options.json) return;
   if (runs.length === 0) progress(`${stackName} has no ${result || command ? 'such' : 'recorded'} runs.`);
-  else progress(`\nFor a run's events: cdkplane events ${stackName} --run <id>`);
+  else
+    progress(
+      `\nFor a run's events: cdkplane events ${name} --run <id>${flagsOf({ environment: options.environment })}`,
+    );
 }
 
-async function showRun(api: Api, stackName: string, options: EventsOptions): Promise<void> {
+async function showRun(api: Api, name: string, options: EventsOptions): Promise<void> {
+  const { stackName, ...where } = apiAddressOf(name, options);
   const follower = new Follower();
   const events: StoredEvent[] = [];
   let runId = options.run || 'latest';
   const read = async (after: number): Promise<RunView> => {
     const path = ['v1', 'stacks', stackName, 'runs', runId];
-    const view = await api.get<RunView>(path, { region: options.stackRegion, after });
+    const view = await api.get<RunView>(path, { ...where, after });
     // Later polls use the run's id, because a newer run may become "latest".
     runId = view.run.runId;
     return view;

@@ -26,7 +26,7 @@ export function planLines(stateBucket: string, plan: GcReport): string[] {
   const { scanned, read = scanned, unchanged = 0 } = plan;
   return [
     `State files, journals, pins and releases: ${read} read, ${unchanged} unchanged since the last gc.`,
-    clean(`Unused for more than ${plan.olderThan} in ${plan.region}${storage}:`),
+    clean(`Unused for more than ${plan.olderThan} in ${plan.environment ?? plan.region}${storage}:`),
     ...plan.largest.map(row),
     ...(unlisted > 0 ? [`  and ${unlisted} smaller ones, listed in ${lists}`] : []),
     countOf(plan) === 0 ? 'Nothing to delete.' : `To delete: ${summary(plan)}.`,

@@ -3,6 +3,7 @@ import type { ReleaseList } from '../../functions/query/routes/list-releases';
 import { NESTED_SEPARATOR, rootNameOf } from '../../functions/store/keys';
 import type { ReleaseSummary } from '../../functions/store/releases';
 import { Api } from '../shared/api';
+import { apiAddressOf, type EnvironmentOptions } from '../shared/environments/locate';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, progress } from '../shared/output';
 import { openSession, requireFeature } from '../shared/session';
@@ -10,7 +11,7 @@ import { releaseLines } from './text';
 
 const MOST_RELEASES_A_REQUEST = 100;
 
-interface ReleasesOptions extends GlobalOptions {
+interface ReleasesOptions extends GlobalOptions, EnvironmentOptions {
   stackRegion?: string;
   limit: number;
 }
@@ -21,7 +22,8 @@ function whyNone(stackName: string): string {
     : `${stackName} has no releases. Its next successful deploy is the first.`;
 }
 
-export async function showReleases(stackName: string, options: ReleasesOptions): Promise<void> {
+export async function showReleases(typed: string, options: ReleasesOptions): Promise<void> {
+  const { stackName, ...where } = apiAddressOf(typed, options);
   const session = await openSession(options);
   requireFeature(session, 'release', 'releases');
   const api = new Api(session);
@@ -29,7 +31,7 @@ export async function showReleases(stackName: string, options: ReleasesOptions):
   let page: ReleaseList | undefined;
   do {
     const limit = Math.min(options.limit - releases.length, MOST_RELEASES_A_REQUEST);
-    const query = { region: options.stackRegion, limit, cursor: page?.nextCursor };
+    const query = { ...where, limit, cursor: page?.nextCursor };
     page = await api.get<ReleaseList>(['v1', 'stacks', stackName, 'releases'], query);
     releases.push(...page.releases);
   } while (page.nextCursor !== undefined && releases.length < options.limit);

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../functions/core/environment';
 import { readPlan } from '../../functions/store/plans';
 import { type ApprovalOptions, canAsk, noQuestions } from '../approval/questions';
 import type { AppOptions } from '../shared/flags';
@@ -29,7 +30,7 @@ export async function applyPlan(
     return printPlan(plan, options);
   }
 
-  const stackNames = plan.stacks.map(({ stackName }) => stackName);
+  const stackNames = plan.stacks.map(qualifiedName);
   // The control plane says why any other plan cannot be applied.
   if (plan.assetsToBuild && plan.status === 'ready' && plan.command === machine) {
     await (await import('../app/plan-assets')).buildMissing(session, plan.assetsToBuild, stackNames, options);

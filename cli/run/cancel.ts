@@ -1,8 +1,11 @@
+import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
+import { inEnvironment } from '../../functions/store/backend';
 import { type Cancel, executionCancelKey, writeCancel } from '../../functions/store/cancel';
 import { cancelKey } from '../../functions/store/keys';
-import { listOpenRuns, type OpenRun, readMarker, starterOf } from '../../functions/store/open-run';
+import { listAllOpenRuns, type OpenRun, readMarker, starterOf } from '../../functions/store/open-run';
+import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import { executionPrefix, statusSoon } from '../shared/execution';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, progress } from '../shared/output';
@@ -10,7 +13,7 @@ import { openSession, type Session } from '../shared/session';
 import { follow } from './follow';
 import { followRuns, recoverIfStopped } from './open-runs';
 
-interface CancelOptions extends GlobalOptions {
+interface CancelOptions extends GlobalOptions, EnvironmentOptions {
   execution?: string;
   force?: boolean;
   detach?: boolean;
@@ -19,7 +22,7 @@ interface CancelOptions extends GlobalOptions {
 /** Describes the run or execution that has been asked to stop. */
 interface Cancellation {
   subject: string;
-  fields: { stackName?: string; runId?: string; executionArn: string };
+  fields: { stackName?: string; environment?: string; runId?: string; executionArn: string };
   runs: readonly OpenRun[];
   /** Waits until it has ended, and throws its failure. */
   end(): Promise<unknown>;
@@ -28,24 +31,22 @@ interface Cancellation {
 /** Step Functions allows these execution names. */
 const EXECUTION_NAME = /^[^\s\p{Cc}:<>{}[\]?*"#%\\^|~`$&,;/]{1,80}$/u;
 
-async function cancelStack(
-  session: Session,
-  stackName: string,
-  how: Cancel,
-  options: CancelOptions,
-): Promise<Cancellation> {
-  const { state, work, region } = session.backend;
+async function cancelStack(session: Session, name: string, how: Cancel, options: CancelOptions): Promise<Cancellation> {
+  const { stackName, environment } = locateTyped(session, name, options);
+  const { state, work, region } = inEnvironment(session, environment).backend;
   const run = await readMarker(state, { stackName, region });
   if (!run) {
-    throw new CdkplaneError(
-      'RUN_NOT_FOUND',
-      `${stackName} has no run going on in ${region}. \`cdkplane events ${stackName}\` lists its earlier runs.`,
-    );
+    const others = (await listAllOpenRuns(session.backend)).filter((open) => open.stackName === stackName);
+    const remedy =
+      others.length > 0
+        ? `A stack of that name has one elsewhere. To cancel it, name ${others.map(qualifiedName).join(' or ')}.`
+        : `\`cdkplane events ${qualifiedName({ stackName, environment })}\` lists its earlier runs.`;
+    throw new CdkplaneError('RUN_NOT_FOUND', `${stackName} has no run going on in ${environment ?? region}. ${remedy}`);
   }
   await writeCancel(work, cancelKey(run.runId), how);
   return {
     subject: `${run.command} ${run.runId}`,
-    fields: { stackName, runId: run.runId, executionArn: starterOf(run) ?? run.executionArn },
+    fields: { stackName, environment, runId: run.runId, executionArn: starterOf(run) ?? run.executionArn },
     runs: [run],
     end: () => followRuns(session, [run], options),
   };
@@ -71,18 +72,18 @@ async function cancelExecution(
   how: Cancel,
   options: CancelOptions,
 ): Promise<Cancellation> {
-  const { state, work, region } = session.backend;
+  const { work } = session.backend;
   const command = commandOf(session, executionArn);
   const status = await statusSoon(session, executionArn, (seen) => seen !== undefined);
   // The cancel request is written before the listing, so a run that opens in between finds the request itself.
   if (status === 'RUNNING') await writeCancel(work, executionCancelKey(executionArn), how);
-  const runs = (await listOpenRuns(state, region)).filter((run) => starterOf(run) === executionArn);
+  const runs = (await listAllOpenRuns(session.backend)).filter((run) => starterOf(run) === executionArn);
   if (status !== 'RUNNING' && runs.length === 0) {
     const problem = status ? `has already ended as ${status}` : 'does not exist. Check its name';
     throw new CdkplaneError('RUN_NOT_FOUND', `The execution ${executionArn} ${problem}.`);
   }
   await Promise.all(runs.map(({ runId }) => writeCancel(work, cancelKey(runId), how)));
-  const stackNames = runs.map(({ stackName }) => stackName);
+  const stackNames = runs.map(qualifiedName);
   return {
     subject: `${command} ${executionArn}`,
     fields: { executionArn },

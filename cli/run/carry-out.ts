@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import type { RunOutput } from '../../functions/protocol/output';
 import { noQuestions, type Questions } from '../approval/questions';
@@ -68,7 +69,7 @@ export async function carryOut(
       input: { planId: plan.planId },
       // The plan has the commit and the message.
       provenance: { caller: request.provenance.caller },
-      stackNames: plan.stacks.map(({ stackName }) => stackName),
+      stackNames: plan.stacks.map(qualifiedName),
     };
     detach = options.detach;
   }

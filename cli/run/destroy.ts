@@ -1,6 +1,10 @@
+import { uniqBy } from 'es-toolkit/array';
+import { parseQualifiedName, qualifiedName, type StackLocation } from '../../functions/core/environment';
+import { inEnvironment } from '../../functions/store/backend';
 import { questionAbout } from '../approval/ask';
 import { type ApprovalOptions, levelsOfFlag, noQuestions } from '../approval/questions';
 import { confirm } from '../shared/confirm';
+import { locateTyped } from '../shared/environments/locate';
 import type { AppOptions, DeleteOptions, RunOptions } from '../shared/flags';
 import { printResult, printWarnings } from '../shared/output';
 import { provenanceOf } from '../shared/provenance';
@@ -24,8 +28,7 @@ export async function destroy(opening: Promise<Session>, names: string[], option
   const session = await opening;
   if (options.plan !== undefined) return applyPlan(session, 'destroy', options.plan, names, options);
   if (levels?.length) requireFeature(session, 'requireApproval', 'approvals');
-  const fromApp = names.length === 0 || names.some((name) => NEEDS_APP.test(name));
-  const stackNames = fromApp ? await deployedStacksOfApp(session, names, options) : [...new Set(names)];
+  const stackNames = (await stacksNamed(session, names, options)).map(qualifiedName);
   if (stackNames.length === 0) return printResult(options, { stacks: [] }, ['None of these stacks is deployed.']);
 
   const { purgeEvents, allowUnaddressed, retain, skipFinalSnapshot, yes } = options;
@@ -56,13 +59,35 @@ async function confirmWithoutPlan(session: Session, input: DeleteOptions, stackN
   return confirm(questionAbout(session, 'destroy', stackNames));
 }
 
-async function deployedStacksOfApp(session: Session, patterns: string[], options: AppOptions): Promise<string[]> {
+async function isDeployed(session: Session, { stackName, environment }: StackLocation): Promise<boolean> {
+  const { state, region } = inEnvironment(session, environment).backend;
+  return (await state.head(state.keys.state({ stackName, region }))) !== undefined;
+}
+
+async function deployedAmong(session: Session, stacks: StackLocation[]): Promise<StackLocation[]> {
+  const found = await Promise.all(stacks.map((stack) => isDeployed(session, stack)));
+  return stacks.filter((_, index) => found[index]);
+}
+
+/**
+ * Only the app can say that a plain name means a stack of another environment. To take the only one that is deployed
+ * under that name would make a repeated command destroy the next stage.
+ */
+async function stacksNamed(session: Session, names: string[], options: AppOptions): Promise<StackLocation[]> {
+  if (names.length > 0 && !names.some((name) => NEEDS_APP.test(parseQualifiedName(name).stackName))) {
+    const stacks = uniqBy(
+      names.map((name) => locateTyped(session, name, options)),
+      qualifiedName,
+    );
+    const isPlain = !options.environment && names.some((name) => !parseQualifiedName(name).environment);
+    const mayBeElsewhere = isPlain && session.backend.environments.all().length > 1;
+    if (!mayBeElsewhere || (await deployedAmong(session, stacks)).length === stacks.length) return stacks;
+    if (!(options.app ?? (await import('../app/project')).readProject().app)) return stacks;
+  }
   const { withApp } = await import('../app/open-app');
-  const { backend } = session;
-  const selection = { patterns, withDependencies: false };
-  const stacks = await withApp(Promise.resolve(session), options, selection, async (app) => app.stacks);
-  const states = await Promise.all(
-    stacks.map(({ stackName }) => backend.state.head(backend.state.keys.state({ stackName, region: backend.region }))),
+  const selection = { patterns: names, withDependencies: false };
+  const stacks = await withApp(Promise.resolve(session), options, selection, async (app) =>
+    app.stacks.map((stack) => app.all.locate(stack)),
   );
-  return stacks.filter((_, index) => states[index]).map((stack) => stack.stackName);
+  return deployedAmong(session, stacks);
 }

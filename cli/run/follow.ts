@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseQualifiedName } from '../../functions/core/environment';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import { hasEndedLongWait } from '../../functions/events/waits';
@@ -8,7 +9,7 @@ import type { GlobalOptions } from '../shared/options';
 import { printResult, progress } from '../shared/output';
 import { pollInterval } from '../shared/polling';
 import type { Session } from '../shared/session';
-import { howToRejoin } from './rejoin';
+import { howToRejoin, type RunRef } from './rejoin';
 import { RunWatcher } from './watcher';
 
 /** A look at the events costs S3 a read and a listing for each stack. */
@@ -23,6 +24,8 @@ interface Watched {
   watchers: readonly RunWatcher[];
 }
 
+const refOf = ({ stackName, environment, runId }: RunWatcher): RunRef => ({ stackName, environment, runId });
+
 /** Prints the events that are new. `executionStart` is passed on to `RunWatcher.news`. */
 type Show = (executionStart?: Date) => Promise<void>;
 
@@ -33,7 +36,7 @@ export async function watching<Result>(
   wait: (show: Show) => Promise<Result>,
 ): Promise<Result> {
   const explain = (heading: string): void =>
-    progress([heading, ...howToRejoin(executionArn, watchers, options)].join('\n'));
+    progress([heading, ...howToRejoin(executionArn, watchers.map(refOf), options)].join('\n'));
   const detach = (): void => {
     explain('\nDetached. The run goes on in AWS.');
     printResult(options, { executionArn, detached: true }, []);
@@ -79,10 +82,9 @@ export function follow<Output>(
   options: GlobalOptions,
   { lockTimeoutSeconds, afterLook }: Following<Output> = {},
 ): Promise<Output> {
-  const { state, region } = session.backend;
   const watchers = stackNames.map(
-    (stackName) =>
-      new RunWatcher(state, { stackName, region }, executionArn, stackNames.length > 1, { lockTimeoutSeconds }),
+    (name) =>
+      new RunWatcher(session, parseQualifiedName(name), executionArn, stackNames.length > 1, { lockTimeoutSeconds }),
   );
   const startedAt = Date.now();
   const [ended, answered] = [new AbortController(), new AbortController()];

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../functions/core/environment';
 import { clean } from '../../functions/events/render';
 import type { StoredEvent } from '../../functions/events/stored';
 import { outcomeFormat, type RunOutput } from '../../functions/protocol/output';
@@ -9,7 +10,7 @@ import type { RunWatcher } from './watcher';
 
 /** A stack whose run goes on, and only waits for AWS. */
 export interface StabilizingOutput
-  extends Pick<RunOutput, 'stackName' | 'region' | 'runId'>,
+  extends Pick<RunOutput, 'stackName' | 'region' | 'environment' | 'runId'>,
     Required<Pick<StoredEvent, 'stabilizing' | 'remaining' | 'outputs' | 'unknownOutputs'>> {
   result: 'STABILIZING';
 }
@@ -21,11 +22,21 @@ export const isSignal = ({ eventType }: StoredEvent): boolean => eventType === '
 
 const isTrouble = ({ eventType }: StoredEvent): boolean => /^ROLLBACK_|_FAILED$/.test(eventType);
 
-function stabilizingOf({ stackName, runId, events }: RunWatcher, region: string): StabilizingOutput | undefined {
+function stabilizingOf({ stackName, region, environment, runId, events }: RunWatcher): StabilizingOutput | undefined {
   const signal = events.find(isSignal);
   if (!runId || !signal || events.slice(events.indexOf(signal)).some(isTrouble)) return undefined;
   const { stabilizing = [], remaining = 0, outputs = {}, unknownOutputs = [] } = signal;
-  return { stackName, region, runId, result: 'STABILIZING', stabilizing, remaining, outputs, unknownOutputs };
+  return {
+    stackName,
+    region,
+    environment,
+    runId,
+    result: 'STABILIZING',
+    stabilizing,
+    remaining,
+    outputs,
+    unknownOutputs,
+  };
 }
 
 export async function succeededOf({ work }: Backend, { runId = '' }: RunWatcher): Promise<RunOutput | undefined> {
@@ -43,19 +54,19 @@ export async function resultsSoFar(
   watchers: readonly RunWatcher[],
   { needsAllOutputs }: { needsAllOutputs: boolean },
 ): Promise<StackResult[] | undefined> {
-  const going = watchers.filter((watcher) => !watcher.isFinished).map((one) => stabilizingOf(one, backend.region));
+  const going = watchers.filter((watcher) => !watcher.isFinished).map(stabilizingOf);
   const isEnough = going.every((result) => result && !(needsAllOutputs && result.unknownOutputs.length > 0));
   if (going.length === 0 || !isEnough) return undefined;
   const results = await Promise.all(
-    watchers.map(async (one) => (one.isFinished ? succeededOf(backend, one) : stabilizingOf(one, backend.region))),
+    watchers.map(async (one) => (one.isFinished ? succeededOf(backend, one) : stabilizingOf(one))),
   );
   return results.every((result) => result !== undefined) ? results : undefined;
 }
 
 export function renderStabilizing(result: StabilizingOutput): string[] {
-  const { stackName, stabilizing, remaining, outputs, unknownOutputs } = result;
+  const { stabilizing, remaining, outputs, unknownOutputs } = result;
   return [
-    `${clean(stackName)}: still deploying`,
+    `${clean(qualifiedName(result))}: still deploying`,
     ...stabilizing.map((resource) => {
       const path = [...resource.stackName.split(NESTED_SEPARATOR).slice(1), resource.logicalId].join('/');
       return `  Waiting for ${clean(`${path} (${resource.resourceType})`)}`;

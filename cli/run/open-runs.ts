@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import { outcomeFormat } from '../../functions/protocol/output';
+import { inEnvironment } from '../../functions/store/backend';
 import { type OpenRun, readMarker, starterOf } from '../../functions/store/open-run';
 import { workKeys } from '../../functions/store/work-keys';
 import { awaitExecution, startExecution, statusOfExecution, statusSoon } from '../shared/execution';
@@ -31,7 +33,7 @@ export async function recoverIfStopped(session: Session, run: OpenRun): Promise<
 async function awaitClose(session: Session, run: OpenRun, onPoll: () => Promise<void>): Promise<void> {
   const stopped = new Set<string>();
   for (; ; await sleep(POLL_MS)) {
-    const open = await readMarker(session.backend.state, run);
+    const open = await readMarker(inEnvironment(session, run.environment).backend.state, run);
     await onPoll();
     if (open?.runId !== run.runId) return;
     if (stopped.has(open.executionArn) || !(await recoverIfStopped(session, open))) continue;
@@ -52,7 +54,7 @@ async function assertSucceeded(session: Session, run: OpenRun, executionArn: str
   if (!outcome && status && status !== 'ABORTED' && status !== 'TIMED_OUT')
     return awaitExecution(session, executionArn);
   if (!outcome || outcome.failure?.code === 'RUN_INTERRUPTED') {
-    const message = `The ${run.command} ${run.runId} had been stopped, and has now released ${run.stackName}.`;
+    const message = `The ${run.command} ${run.runId} had been stopped, and has now released ${qualifiedName(run)}.`;
     throw new CdkplaneError('CANCELLED', `${message} Deploy again, roll back or destroy.`);
   }
   if (outcome.failure) throw new CdkplaneError(outcome.failure.code, outcome.failure.message);
@@ -61,9 +63,7 @@ async function assertSucceeded(session: Session, run: OpenRun, executionArn: str
 /** Shows the events of one execution's runs until they close, even if that execution has been stopped. */
 export async function followRuns(session: Session, runs: readonly OpenRun[], options: GlobalOptions): Promise<void> {
   const [executionArn = ''] = runs.map((run) => starterOf(run) ?? run.executionArn);
-  const watchers = runs.map(
-    (run) => new RunWatcher(session.backend.state, run, executionArn, runs.length > 1, { runId: run.runId }),
-  );
+  const watchers = runs.map((run) => new RunWatcher(session, run, executionArn, runs.length > 1, { runId: run.runId }));
   await watching({ executionArn, watchers }, options, async (show) => {
     for (const run of runs) await awaitClose(session, run, show);
   });

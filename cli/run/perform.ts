@@ -18,7 +18,7 @@ export interface RunRequest {
   /** What to do. The fields that steer the run come from the options. */
   input: object;
   provenance: Provenance;
-  /** The stacks whose events to show. */
+  /** The qualified names of the stacks whose events to show. */
   stackNames: readonly string[];
   /** The execution's name. */
   name?: string;

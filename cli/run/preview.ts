@@ -1,4 +1,5 @@
 import { isAccessDenied } from '../../functions/core/aws-errors';
+import { parseQualifiedName, qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError, type Failure } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import { describeRefusals, type Refusal } from '../../functions/protocol/change-set';
@@ -32,11 +33,14 @@ class RefusedDryRun extends CdkplaneError {
 
 /** A stack that could not be planned has only its refusals. One that names no stack goes with the first. */
 function withRefusals({ stacks, refusals }: DryRun): ReviewedStack[] {
-  const ownerOf = ({ stackName }: Refusal): string => rootNameOf(stackName ?? stacks[0]?.stackName ?? '');
-  const names = new Set([...stacks.map(({ stackName }) => stackName), ...refusals.map(ownerOf)]);
-  return [...names].map((stackName) => ({
-    ...(stacks.find((stack) => stack.stackName === stackName) ?? { stackName, changes: [] }),
-    refusals: refusals.filter((refusal) => ownerOf(refusal) === stackName),
+  const ownerOf = ({ stackName, environment }: Refusal): string => {
+    const namesNone = stacks.find((stack) => stack.environment === environment)?.stackName ?? '';
+    return qualifiedName({ stackName: rootNameOf(stackName ?? namesNone), environment });
+  };
+  const names = new Set([...stacks.map(qualifiedName), ...refusals.map(ownerOf)]);
+  return [...names].map((name) => ({
+    ...(stacks.find((stack) => qualifiedName(stack) === name) ?? { ...parseQualifiedName(name), changes: [] }),
+    refusals: refusals.filter((refusal) => ownerOf(refusal) === name),
   }));
 }
 

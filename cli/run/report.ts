@@ -1,3 +1,5 @@
+import { countBy } from 'es-toolkit/array';
+import { parseQualifiedName, qualifiedName } from '../../functions/core/environment';
 import { clean, renderCounts } from '../../functions/events/render';
 import type { Command } from '../../functions/protocol/input';
 import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output';
@@ -24,7 +26,10 @@ export async function report(
   options: GlobalOptions & { outputsFile?: string },
 ): Promise<void> {
   if (options.outputsFile) {
-    const outputs = Object.fromEntries(results.map(({ stackName, outputs }) => [stackName, outputs]));
+    // As in the CDK's file, a key is a stack's name. Only one that would overwrite another gets its environment too.
+    const counts = countBy(results, ({ stackName }) => stackName);
+    const keyOf = (one: StackResult): string => (counts[one.stackName] === 1 ? one.stackName : qualifiedName(one));
+    const outputs = Object.fromEntries(results.map((one) => [keyOf(one), one.outputs]));
     await writeResultFile(options.outputsFile, JSON.stringify(outputs, null, 2));
   }
   const lines = results.flatMap((one) =>
@@ -42,18 +47,19 @@ export async function report(
 }
 
 export function reportDetached(executionArn: string, stackNames: readonly string[], options: GlobalOptions): void {
-  const runs = stackNames.map((stackName) => ({ stackName }));
+  const runs = stackNames.map(parseQualifiedName);
   const lines = [`Started ${executionArn}`, ...howToRejoin(executionArn, runs, options)];
   printResult(options, { executionArn, detached: true }, lines);
 }
 
-export function renderResult({ stackName, counts, outputs, unverified = [] }: RunOutput, machine: Command): string[] {
+export function renderResult(result: RunOutput, machine: Command): string[] {
+  const { counts, outputs, unverified = [] } = result;
   const changed = Object.values(counts).some(Boolean);
   // A rollback counts nothing that it undoes.
   const uncounted = machine === 'deploy' ? 'no changes' : PAST_TENSE[machine];
   const summary = changed ? `${PAST_TENSE[machine]} (${renderCounts(counts)})` : uncounted;
   return [
-    `${clean(stackName)}: ${summary}`,
+    `${clean(qualifiedName(result))}: ${summary}`,
     ...unverified.map((id) => `  ${clean(id)} was deleted although a safety check could not answer`),
     ...renderOutputs(outputs),
   ];

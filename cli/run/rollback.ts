@@ -1,3 +1,5 @@
+import { qualifiedName } from '../../functions/core/environment';
+import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { RunOptions } from '../shared/flags';
 import { provenanceOf } from '../shared/provenance';
 import type { Session } from '../shared/session';
@@ -5,13 +7,14 @@ import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
 import { printDryRun } from './preview';
 
-interface RollbackOptions extends RunOptions {
+interface RollbackOptions extends RunOptions, EnvironmentOptions {
   skip?: string[];
   skipFinalSnapshot?: boolean;
 }
 
-export async function rollback(opening: Promise<Session>, stackName: string, options: RollbackOptions): Promise<void> {
+export async function rollback(opening: Promise<Session>, name: string, options: RollbackOptions): Promise<void> {
   const session = await opening;
+  const stackName = qualifiedName(locateTyped(session, name, options));
   const input = { stackName, skip: options.skip, skipFinalSnapshot: options.skipFinalSnapshot };
   if (options.dryRun) return printDryRun(await dryRun(session, 'rollback', input), options);
   const provenance = await provenanceOf(session, options);

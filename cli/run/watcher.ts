@@ -1,8 +1,10 @@
+import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { EventReader } from '../../functions/events/reader';
 import { clean, renderEvent } from '../../functions/events/render';
 import { listRunIds } from '../../functions/events/run-files';
 import type { StoredEvent } from '../../functions/events/stored';
 import { openWaits } from '../../functions/events/waits';
+import { type Connection, inEnvironment } from '../../functions/store/backend';
 import type { StackRef } from '../../functions/store/keys';
 import { expiryOf, isLive, parseLock } from '../../functions/store/lock';
 import { type OpenRun, readOpenRun } from '../../functions/store/open-run';
@@ -23,15 +25,27 @@ export class RunWatcher {
   private readonly otherRuns = new Set<string>();
   private readonly reported = new Set<string>();
 
+  private readonly bucket: StateBucket;
+  private readonly stack: StackRef;
+  readonly environment?: string;
+
   constructor(
-    private readonly bucket: StateBucket,
-    private readonly stack: StackRef,
+    home: Connection,
+    { stackName, environment }: StackLocation,
     private readonly executionArn: string,
     /** If true, each row starts with the stack's name, because rows of other stacks are mixed in. */
     private readonly labelled: boolean,
     private readonly known: { runId?: string; lockTimeoutSeconds?: number } = {},
   ) {
+    const { state, region } = inEnvironment(home, environment).backend;
+    this.bucket = state;
+    this.stack = { stackName, region };
+    this.environment = environment;
     this.candidate = known.runId;
+  }
+
+  get region(): string {
+    return this.stack.region;
   }
 
   get stackName(): string {
@@ -57,7 +71,7 @@ export class RunWatcher {
     this.eventsReported = this.events.length;
     const fresh = [...new Set([...notes, ...rows])].filter((line) => !this.reported.has(line));
     for (const line of fresh) this.reported.add(line);
-    return this.labelled ? fresh.map((line) => `${this.stackName} | ${line}`) : fresh;
+    return this.labelled ? fresh.map((line) => `${qualifiedName(this)} | ${line}`) : fresh;
   }
 
   private readerOf(runId: string): EventReader {
@@ -112,7 +126,7 @@ export class RunWatcher {
     // The command prints the run's error when it exits, so it is left out here.
     if (eventType === 'RUN_FINISHED') return [renderEvent({ ...event, error: undefined }, style)];
     if (eventType === 'RESOURCE_WAITING') {
-      const hint = `If it is stuck, \`cdkplane cancel ${clean(this.stackName)} --force\` ends the wait.`;
+      const hint = `If it is stuck, \`cdkplane cancel ${clean(qualifiedName(this))} --force\` ends the wait.`;
       return [renderEvent(event, style), hint];
     }
     if (eventType !== 'RESOURCE_STARTED' || !reason) return [renderEvent(event, style)];

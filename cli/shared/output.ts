@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import pc from 'picocolors';
+import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { type Colors, clean } from '../../functions/events/render';
 
@@ -23,9 +24,9 @@ export function printResult(options: { json?: boolean }, document: unknown, line
   else if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-export function printWarnings(stacks: readonly { stackName: string; warnings?: string[] }[]): void {
-  for (const { stackName, warnings = [] } of stacks) {
-    for (const warning of warnings) progress(clean(`Warning: ${stackName}: ${warning}`));
+export function printWarnings(stacks: readonly (StackLocation & { warnings?: string[] })[]): void {
+  for (const stack of stacks) {
+    for (const warning of stack.warnings ?? []) progress(clean(`Warning: ${qualifiedName(stack)}: ${warning}`));
   }
 }
 

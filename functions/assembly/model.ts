@@ -1,4 +1,6 @@
+import type { Environment } from '../core/environment';
 import type { AssemblySource, StackAssets } from '../protocol/assets';
+import type { AssetStorage } from '../store/backend';
 import type { Template } from '../template/model';
 
 export interface LoadedStack {
@@ -14,12 +16,12 @@ export interface AssemblyStack<Loaded = LoadedStack> {
   displayName: string;
   /** `unknown-account` and `unknown-region` for a stack that deploys anywhere. */
   environment: { account: string; region: string };
-  /** The names of the stacks that it depends on. */
-  dependencies: string[];
+  dependencies: AssemblyStack<Loaded>[];
   parameters: Record<string, string>;
   tags: Record<string, string>;
   terminationProtection: boolean;
-  load(): Promise<Loaded>;
+  /** Its templates and assets come back pointing at `storage`. */
+  load(environment: Environment, storage: AssetStorage): Promise<Loaded>;
 }
 
 export interface Assembly {

@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import type { Environment } from '../core/environment';
 import { own } from '../core/json';
-import type { AssetStorage } from '../store/backend';
 import { checked, invalidAssembly, MANIFEST, pathNamedIn, readManifest } from './files';
 import { type BuildableStack, loadStack } from './load-stack';
 import type { AssemblyFiles, AssemblyStack } from './model';
@@ -35,11 +33,7 @@ const assetManifestSchema = z.object({ properties: z.object({ file: z.string() }
 const stageSchema = z.object({ properties: z.object({ directoryName: z.string() }) });
 
 /** Every stack of an assembly, those in stages included. Only manifests are read until a stack is loaded. */
-export async function readStacks(
-  files: AssemblyFiles,
-  environment: Environment,
-  storage: AssetStorage,
-): Promise<AssemblyStack<BuildableStack>[]> {
+export async function readStacks(files: AssemblyFiles): Promise<AssemblyStack<BuildableStack>[]> {
   const stacks: AssemblyStack<BuildableStack>[] = [];
   // Iterating a Set visits what is added on the way, and each manifest once.
   const manifests = new Set([MANIFEST]);
@@ -55,7 +49,7 @@ export async function readStacks(
     const artifact = <T>(id: string, schema: z.ZodType<T>): T =>
       checked(files, `artifact ${id} of ${path}`, schema, own(artifacts, id));
     const ofType = (type: string, ids: string[]): string[] => ids.filter((id) => own(artifacts, id)?.type === type);
-    const stackNameOf = (id: string): string => artifact(id, stackSchema).properties.stackName ?? id;
+    const byId = new Map<string, AssemblyStack<BuildableStack>>();
 
     for (const id of ofType(STAGE, Object.keys(artifacts))) {
       manifests.add(pathNamedIn(files, path, `${artifact(id, stageSchema).properties.directoryName}/${MANIFEST}`));
@@ -75,17 +69,21 @@ export async function readStacks(
           file: notes.additionalMetadataFile && pathNamedIn(files, path, notes.additionalMetadataFile),
         },
       };
-      stacks.push({
-        stackName: stackNameOf(id),
+      byId.set(id, {
+        stackName: properties.stackName ?? id,
         displayName,
         environment: { account, region },
-        dependencies: ofType(STACK, dependencies).map(stackNameOf),
+        // A stack may come before those that it depends on.
+        get dependencies() {
+          return dependencies.flatMap((other) => byId.get(other) ?? []);
+        },
         parameters: properties.parameters,
         tags: properties.tags,
         terminationProtection: properties.terminationProtection,
-        load: () => loadStack(files, paths, environment, storage),
+        load: (environment, storage) => loadStack(files, paths, environment, storage),
       });
     }
+    stacks.push(...byId.values());
   }
   if (stacks.length === 0) throw invalidAssembly(files.origin, 'it has no stacks', 'Add a Stack to the app.');
   return stacks;

@@ -39,6 +39,7 @@ export async function prepare(
   { job, lockedSince }: GcState<'prepare'>,
 ): Promise<Prepared | ({ job: Job } & LockWait)> {
   const { backend } = collector;
+  await backend.environments.assertReachable(backend.account);
   const [{ files, splits }, openRuns, ranges, lastScan] = await Promise.all([
     listState(collector, job),
     // Open runs are listed before any pin is read. Any other run has closed its pin, or pins after this job's start.
@@ -61,7 +62,8 @@ export async function prepare(
   ]);
 
   const parts: Part[] = [
-    { kind: 'placeholders', range: 0, page: 0 },
+    // Every environment's placeholders are in one folder of the state bucket.
+    ...(job.environment ? [] : [{ kind: 'placeholders', range: 0, page: 0 } as const]),
     ...(job.storage ? [{ kind: 'images', range: 0, page: 0 } as const] : []),
     ...range(ranges).map((index): Part => ({ kind: 'objects', range: index, page: 0 })),
   ];

@@ -1,9 +1,10 @@
 import { isAccessDenied } from '../core/aws-errors';
 import { CdkplaneError, type Failure, messageOf } from '../core/errors';
 import type { GcEvent, GcState, GcTask } from '../protocol/gc';
+import { inEnvironment } from '../store/backend';
 import { deleteNext } from './delete/delete';
 import { prepare } from './prepare';
-import { report } from './report/report';
+import { report } from './report/series';
 import { scan } from './scan/scan';
 import type { Collector } from './shared/job';
 import { start } from './start';
@@ -38,7 +39,7 @@ function failureOf(task: GcTask, error: unknown): Failure | undefined {
  */
 export async function runTask(collector: Collector, { task, state }: GcEvent): Promise<object> {
   try {
-    return await run(collector, task, state);
+    return await run(task === 'start' ? collector : inEnvironment(collector, state.job.environment), task, state);
   } catch (error) {
     const failure = failureOf(task, error);
     if (!failure) throw error;

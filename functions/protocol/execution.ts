@@ -17,7 +17,7 @@ export type SlotState = { waiting: Waiting } | (Partial<LoopState> & { closed?: 
 
 const slotsStateSchema = z.object({
   requests: requestsSchema,
-  /** In the order of the output. */
+  /** Their qualified names, in the order of the output. */
   stackNames: z.array(z.string()),
   /** `fault` is the error of a task that could not use the queue. */
   slots: z.array(loopStateSchema.partial().extend({ fault: z.json().optional() })),

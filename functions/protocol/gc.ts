@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ERROR_CODES } from '../core/errors';
-import { typedFlag, typedSeconds } from '../core/input';
+import { typedEnvironment, typedFlag, typedSeconds } from '../core/input';
 import { TIMED_ID } from '../core/timed-id';
 
 /** A report id is the UTC start time and eight hex digits. */
@@ -29,6 +29,7 @@ export const gcInputSchema = z.strictObject({
         .refine((count) => Number.isInteger(count) && count >= 0 && count <= MOST_RELEASES, RELEASES_HINT),
     )
     .optional(),
+  environment: typedEnvironment.optional(),
   dryRun: typedFlag.optional(),
   reportId: z.string().regex(GC_REPORT_ID, "expected the reportId of a dry run's output").optional(),
   lockTimeoutSeconds: typedSeconds
@@ -46,6 +47,8 @@ export const gcFailureSchema = z.object({ code: z.enum(ERROR_CODES), message: z.
 export const gcResultSchema = z.object({
   reportId: z.string(),
   region: z.string(),
+  /** Absent for the home environment. */
+  environment: z.string().optional(),
   dryRun: z.boolean(),
   objects: tallySchema,
   images: tallySchema,
@@ -55,7 +58,9 @@ export const gcResultSchema = z.object({
   bytesHidden: z.number(),
   warnings: z.array(z.string()),
 });
-export type GcOutput = z.output<typeof gcResultSchema> & { reportUrl: string };
+export type GcResult = z.output<typeof gcResultSchema> & { reportUrl: string };
+/** The result of the first environment, with those of the others if there are any. */
+export type GcOutput = GcResult & { otherEnvironments?: GcResult[] };
 
 const jobSchema = z.object({
   reportId: z.string(),
@@ -69,8 +74,12 @@ const jobSchema = z.object({
   planId: z.string().optional(),
   lockTimeoutSeconds: z.number(),
   storage: gcStorageSchema.optional(),
+  /** Absent for the home environment. */
+  environment: z.string().optional(),
+  /** With several environments: the URIs of those that follow, and the reports of those that came before. */
+  series: z.object({ remaining: z.array(z.string()), reportIds: z.array(z.string()) }).optional(),
 });
-/** One run of gc. It travels through Step Functions, so its size must not grow with the account. */
+/** One run of gc, in one environment. It travels through Step Functions, so its size must not grow with the account. */
 export type Job = z.output<typeof jobSchema>;
 
 const dividedJobSchema = jobSchema.extend({ shards: z.number(), ranges: z.number() });

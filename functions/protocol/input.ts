@@ -121,7 +121,7 @@ export const deployInput = z.strictObject({
 });
 
 /** The installation lists these, because the command line may send them unasked only to a control plane that has them. */
-export const INPUT_FEATURES = ['uploadId', 'planId', 'requireApproval', 'caller', 'release'] as const;
+export const INPUT_FEATURES = ['uploadId', 'planId', 'requireApproval', 'caller', 'release', 'environment'] as const;
 
 export const destroyInput = z.strictObject({
   ...common,

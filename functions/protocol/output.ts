@@ -10,6 +10,8 @@ import type { SecurityChange } from './security-change';
 export interface RunOutput extends Risks {
   stackName: string;
   region: string;
+  /** As `aws://ACCOUNT/REGION`. Here and in every other output, it is absent for the home environment. */
+  environment?: string;
   runId: string;
   result: RunResult;
   counts: Counts;
@@ -27,6 +29,7 @@ export const outcomeFormat = defineMessage(outcomeSchema);
 
 export interface DryRunOutput extends Risks {
   stackName: string;
+  environment?: string;
   changes: Change[];
   securityChanges?: SecurityChange[];
   /** Each `path` is an output's id. Absent when none changes. */
@@ -39,9 +42,10 @@ export interface DryRunOutput extends Risks {
 }
 
 export function dryRunOutputOf(changeSet: ChangeSet): DryRunOutput {
-  const { stackName, changes, securityChanges, outputChanges, settingChanges, warnings } = changeSet;
+  const { stackName, environment, changes, securityChanges, outputChanges, settingChanges, warnings } = changeSet;
   return {
     stackName,
+    environment,
     changes,
     securityChanges,
     ...risksSchema.parse(changeSet),

@@ -1,4 +1,4 @@
-import type { StackAssets } from './assets';
+import type { FileAsset, ImageAsset } from './assets';
 import type { Refusal } from './change-set';
 import type { Provenance, RunOptions } from './input';
 import type { DryRunOutput } from './output';
@@ -8,6 +8,12 @@ export interface StackPlanOutput extends Omit<DryRunOutput, 'broadensPermissions
   refusals: Refusal[];
   broadensPermissions: boolean;
   losesData: string[];
+}
+
+/** Each says which environment it is for, unless that is the home environment. */
+export interface AssetsToBuild {
+  files: (FileAsset & { environment?: string })[];
+  images: (ImageAsset & { environment?: string })[];
 }
 
 /** The output of the `plan` machine, and all that a reader may see of a stored plan. It holds no secret. */
@@ -23,7 +29,7 @@ export interface Plan extends Provenance {
   /** In the order in which they would run. */
   stacks: StackPlanOutput[];
   /** What a run cannot publish, and so must be there before the plan is applied: images, and files that the zip lacked. */
-  assetsToBuild?: StackAssets;
+  assetsToBuild?: AssetsToBuild;
 }
 
 /** A plan that is `ready` may still turn out to be stale. */

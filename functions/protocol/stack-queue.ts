@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { commandSchema } from './input';
 import { defineMessage } from './message';
 
+// A stack is known here by its qualified name, so that two environments can each have one of the same name.
+
 /** The most stacks of one execution that run at once. */
 export const STACKS_AT_ONCE = 10;
 

@@ -5,6 +5,7 @@ import { type Connect, dataKeysOf, generateDataKey, throwawayKey } from './data-
 import type { GivenSecrets } from './given';
 
 interface CipherInput {
+  /** The control plane's own, where its key is. */
   region: string;
   /** Everything whose tokens must be decrypted, such as state and given parameters. */
   documents: readonly unknown[];

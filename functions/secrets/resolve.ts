@@ -27,8 +27,9 @@ export class Secrets {
   private readonly lookUp = memoize((token: string) => this.read(token));
   private readonly known = new Map<string, string>();
 
-  constructor({ region, client }: { region: string; client: Connect }) {
-    this.connect = client;
+  /** References are read with `client`, in the stack's environment. The encryption key is always at home. */
+  constructor({ region, client, homeClient }: { region: string; client: Connect; homeClient: Connect }) {
+    this.connect = homeClient;
     this.sources = new Sources(region, client);
   }
 

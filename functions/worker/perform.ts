@@ -116,7 +116,8 @@ export async function perform(
   const { operation } = request;
   const { backend, target } = setting;
   const client: Target['client'] = (Class) => clientWithin(Class, target, setting);
-  const secrets = new Secrets({ region: target.environment.region, client });
+  const homeClient: Target['client'] = (Class) => clientWithin(Class, backend.environments.home.target, setting);
+  const secrets = new Secrets({ region: target.environment.region, client, homeClient });
   const hide = <T extends Partial<Identity>>(identity: T): T =>
     concealed(
       identity,
@@ -150,7 +151,7 @@ export async function perform(
     return { ending: failure(result.error, request, callbackContext, secrets), callbackContext };
   }
   const identity = result.value.noEcho
-    ? await encrypted(result.value, backend.region, encryptionKeyArn)
+    ? await encrypted(result.value, backend.homeRegion, encryptionKeyArn)
     : hide(result.value);
   // JSON would lose an attribute that is returned as `undefined` to clear it.
   const attributes = identity.attributes && mapValues(identity.attributes, (value) => value ?? null);

@@ -9,7 +9,7 @@ import { formatEvents, type RunEvent } from '../protocol/event';
 import type { RunSettings } from '../protocol/settings';
 import { formatResultFor, lostAfter, type TaskRequest, type TaskResult, taskRequestFormat } from '../protocol/task';
 import type { TaskSetting } from '../providers/runtime/task';
-import type { Backend, Connection } from '../store/backend';
+import { type Backend, type Connection, inEnvironment } from '../store/backend';
 import { workKeys } from '../store/work-keys';
 import { perform } from './perform';
 
@@ -56,20 +56,22 @@ function settingFor(
 
 /** One task for one resource. It reads its own request, and never the run's spec or the state. */
 export async function provision(
-  connection: Connection,
+  home: Connection,
   settings: RunSettings,
   { pointer, redrives }: ProvisionTask,
 ): Promise<Report> {
-  const { backend } = connection;
   const { runId, round, index } = pointer;
   // A redrive repeats a task whose first invocation may have run, or may be running still.
   if (redrives !== pointer.redrives) return { lost: 'Redriven' };
   const invokedAt = Date.now();
-  const request = await backend.work.read(taskRequestFormat, workKeys.round(runId, round), pointer);
+  const request = await home.backend.work.read(taskRequestFormat, workKeys.round(runId, round), pointer);
   if (!request) return { lost: 'RunClosed' };
   if (Date.now() > request.notAfter) return { lost: 'Expired' };
   const { stackName, logicalId, operation, rootStackName } = request;
-  log.appendKeys({ runId, stackName, logicalId, resourceType: operation.resourceType, verb: operation.verb });
+  const connection = inEnvironment(home, request.environment);
+  const { backend } = connection;
+  const { resourceType, verb } = operation;
+  log.appendKeys({ runId, environment: backend.environment, stackName, logicalId, resourceType, verb });
 
   const save = async (result: TaskResult): Promise<void> => {
     await backend.work.put(workKeys.result(runId, round, index), formatResultFor(request, result));

@@ -3,7 +3,7 @@ import { CdkplaneError } from '../core/errors';
 import { log } from '../core/log';
 import { assetBatchFormat } from '../protocol/assets';
 import type { ItemPointer, Report } from '../protocol/cursor';
-import type { Connection } from '../store/backend';
+import { type Connection, inEnvironment } from '../store/backend';
 import { workKeys } from '../store/work-keys';
 
 /** One batch of a run's assets, which are pinned already. */
@@ -16,7 +16,10 @@ export async function publish(connection: Connection, pointer: ItemPointer): Pro
   );
   if (!batch) return { lost: 'RunClosed' };
   try {
-    log.info('The assets are published', await publishAssets(connection, batch.source, batch));
+    log.info(
+      'The assets are published',
+      await publishAssets(inEnvironment(connection, batch.environment), batch.source, batch),
+    );
     return {};
   } catch (error) {
     if (error instanceof CdkplaneError) return { failure: error.toFailure() };

@@ -7,12 +7,15 @@ import fc from 'fast-check';
 import { loadAssembly } from '../../cli/app/assembly';
 import { withApp } from '../../cli/app/open-app';
 import { selectStacks } from '../../cli/app/select';
+import { AppStacks } from '../../functions/assembly/app-stacks';
+import { connect } from '../../functions/store/backend';
 import { assemblyOf, environment, under } from '../functions/assembly/fixtures';
 import { useProject } from './harness';
 
 // The command line reads a synthesized assembly without the CDK's toolkit. These tests hold it to the toolkit.
 
 const write = useProject();
+const home = connect({ place: environment });
 const loadAssemblyOptions = { checkVersion: false, checkEnums: false };
 const { PATTERN_MATCH } = StackSelectionStrategy;
 
@@ -27,7 +30,7 @@ const produce = async (toolkit) =>
   new CachedCloudAssembly(await (await toolkit.fromAssemblyDirectory('out', { loadAssemblyOptions })).produce());
 
 const open = (patterns, use = async (_app): Promise<unknown> => undefined) =>
-  withApp(Promise.resolve({ target: { environment } }), { app: 'out' }, { patterns, withDependencies: false }, use);
+  withApp(Promise.resolve(home), { app: 'out' }, { patterns, withDependencies: false }, use);
 
 test('patterns select the stacks that the toolkit selects', async () => {
   const stage = { type: 'cdk:cloud-assembly', properties: { directoryName: 'prod', displayName: 'Prod' } };
@@ -64,7 +67,8 @@ test('patterns select the stacks that the toolkit selects', async () => {
     const list = async (patterns) =>
       (await toolkit.list(assembly, { stacks: { strategy: PATTERN_MATCH, patterns, expand } })).map(({ id }) => id);
     const [theirs, ...each] = await Promise.all([some, ...some.map((one) => [one])].map(list));
-    const ours = () => selectStacks(all, { patterns: some, withDependencies }, environment).map((s) => s.displayName);
+    const ours = () =>
+      selectStacks(new AppStacks(all, home), { patterns: some, withDependencies }).map((s) => s.displayName);
     if ([theirs, ...each].every((ids) => ids.length > 0)) expect(ours()).toEqual(theirs);
     else expect(ours).toThrow(expect.objectContaining({ code: 'STACK_NOT_FOUND' }));
   });

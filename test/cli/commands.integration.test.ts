@@ -123,7 +123,7 @@ describe('with a template', () => {
     const start = new Date();
     const { executionArn } = JSON.parse((await succeeds('deploy Quick --template t.json --detach --json')).stdout);
     expect(await local.finished(executionArn)).toMatchObject({ status: 'SUCCEEDED' });
-    const news = (arn) => new RunWatcher(local.backend.state, stackRef('Quick'), arn, true).news(start);
+    const news = (arn) => new RunWatcher(local, { stackName: 'Quick' }, arn, true).news(start);
     expect((await news(executionArn)).at(-1)).toMatch(/^Quick \| .* RUN_FINISHED SUCCEEDED/);
     expect(await news('arn:another')).toEqual([]);
   });
@@ -135,14 +135,14 @@ describe('with a template', () => {
       resourceEvent(1, 'STARTED', 'MyTopic', { resourceType: 'AWS::SNS::Topic', reason }),
     ];
     await local.backend.state.put(stateKeys.runFile(stackRef('Moving'), runIdAt(0)), formatEvents(events));
-    const watcher = new RunWatcher(local.backend.state, stackRef('Moving'), 'arn:ours', false);
+    const watcher = new RunWatcher(local, { stackName: 'Moving' }, 'arn:ours', false);
     expect(await watcher.news(new Date(EPOCH))).toContain(`MyTopic (AWS::SNS::Topic): ${reason}`);
   });
 
   test("a run that queues behind cdkd names the lock's owner, once", async () => {
     const lock = { owner: 'ana@laptop:7', timestamp: 1, expiresAt: Date.now() + 60_000, operation: 'import' };
     await local.backend.state.put(stateKeys.lock(stackRef('Held')), JSON.stringify(lock));
-    const watcher = new RunWatcher(local.backend.state, stackRef('Held'), 'arn:ours', false);
+    const watcher = new RunWatcher(local, { stackName: 'Held' }, 'arn:ours', false);
     expect(await watcher.news(new Date())).toEqual([expect.stringContaining("cdkd's import by ana@laptop:7")]);
     expect(await watcher.news(new Date())).toEqual([]);
   });

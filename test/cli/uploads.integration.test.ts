@@ -219,7 +219,7 @@ test("files and folders arrive as the CDK's publisher sends them", async () => {
   };
   const quiet = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
   expect(await uploadFiles(local.target, '.', assets('ours'))).toEqual([]);
-  await buildAndPush(local.target, '.', { files: assets('cdk'), images: [] });
+  await buildAndPush(local, '.', { files: assets('cdk'), images: [] });
   quiet.mockRestore();
   const [ours, theirs] = await Promise.all(['ours', 'cdk'].map((by) => Promise.all(assets(by).map(arrived))));
   expect(ours).toEqual(theirs);

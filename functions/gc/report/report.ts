@@ -1,7 +1,7 @@
 import { type Failure, knownCode, messageOf, messageOfCause } from '../../core/errors';
 import { log } from '../../core/log';
-import type { GcOutput, GcState } from '../../protocol/gc';
-import { gcDetailsPrefix, gcReportKey, writeGcReport } from '../../store/gc-reports';
+import type { GcState } from '../../protocol/gc';
+import { type GcReport, gcDetailsPrefix, writeGcReport } from '../../store/gc-reports';
 import { saveAsLastScan } from '../scan/cache';
 import { listIndexKey } from '../shared/approved-dry-run';
 import type { Collector } from '../shared/job';
@@ -39,10 +39,7 @@ async function keepScan({ backend }: Collector, { job, caught }: GcState<'report
 }
 
 /** Stores the report of a run, however it ended. */
-export async function report(
-  collector: Collector,
-  ending: GcState<'report'>,
-): Promise<{ output: GcOutput } | { failure: Failure }> {
+export async function storeReport(collector: Collector, ending: GcState<'report'>): Promise<GcReport> {
   const { backend } = collector;
   const { job } = ending;
   const completed = !job.dryRun && !ending.failure && !ending.caught && 'shards' in job;
@@ -54,12 +51,13 @@ export async function report(
 
   const { failed, failures, lists, scanned, unchanged = 0, kept, largest, ...totals } = summary.entries;
   const { reportId, dryRun } = job;
-  const { region } = backend;
+  const { region, environment } = backend;
   const error = failure && { code: failure.code, message: failure.message.slice(0, LONGEST_CAUSE) };
-  await writeGcReport(backend.state, {
+  const report: GcReport = {
     reportVersion: 1,
     reportId,
     region,
+    environment,
     dryRun,
     olderThan: job.olderThan,
     keepReleases: job.keepReleases,
@@ -76,12 +74,8 @@ export async function report(
     kept,
     largest,
     detailsPrefix: gcDetailsPrefix(reportId),
-  });
-  log.info('gc ended', { reportId, dryRun, errorCode: error?.code, ...totals });
-
-  const reportUrl = `s3://${backend.state.name}/${gcReportKey(reportId)}`;
-  if (!error) return { output: { region, dryRun, reportId, reportUrl, ...totals } };
-  const deleted = dryRun ? 0 : totals.objects.count + totals.images.count + totals.placeholders.count;
-  const soFar = deleted === 0 ? 'Nothing was deleted.' : `Deleted so far: ${deleted}.`;
-  return { failure: { code: error.code, message: `${error.message} ${soFar} The report is ${reportUrl}` } };
+  };
+  await writeGcReport(backend.state, report);
+  log.info('gc ended', { reportId, environment, dryRun, errorCode: error?.code, ...totals });
+  return report;
 }

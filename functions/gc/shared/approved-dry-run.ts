@@ -33,7 +33,8 @@ export async function readApprovedDryRun(
   const report = await readGcReport(backend.state, reportId);
   if (!report) throw unusable(reportId, 'is not a stored report');
   if (!report.dryRun || report.result !== 'SUCCEEDED') throw unusable(reportId, 'is not a dry run that succeeded');
-  if (report.region !== backend.region) throw unusable(reportId, `is a dry run for ${report.region}`);
+  if (report.region !== backend.region || report.environment !== backend.environment)
+    throw unusable(reportId, `is a dry run for ${report.environment ?? report.region}`);
   if (!same(report.storage, storage)) throw unusable(reportId, 'is a dry run for other asset storage');
   return report;
 }

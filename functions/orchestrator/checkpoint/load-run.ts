@@ -5,6 +5,7 @@ import { TypeRegistry } from '../../resource-types/type-registry';
 import { openDecrypter } from '../../secrets/encryption';
 import type { GivenSecrets } from '../../secrets/given';
 import { holdsSecret, inlineReferences } from '../../secrets/tokens';
+import type { Backend } from '../../store/backend';
 import { fillInOperation, normalizeRecords } from '../../store/cdkd/records';
 
 /** Fills in what older records lack. A run that release 0.1.0 left open also has operations in its steps. */
@@ -20,6 +21,7 @@ export function normalizeCheckpoint(rootName: string, checkpoint: Checkpoint, ty
 
 /** Loads what the engine needs. `encrypted` is every document whose secrets the engine may have to compare. */
 export async function loadRun(
+  { homeRegion }: Backend,
   spec: RunSpec,
   checkpoint: Checkpoint,
   encrypted: readonly unknown[],
@@ -27,7 +29,7 @@ export async function loadRun(
 ): Promise<Run> {
   const [providers, decrypt] = await Promise.all([
     Promise.all(Object.keys(spec.types).map(sdkProviderFor)),
-    openDecrypter({ region: spec.environment.region, documents: encrypted, given }),
+    openDecrypter({ region: homeRegion, documents: encrypted, given }),
   ]);
   const types = new TypeRegistry(
     spec.types,

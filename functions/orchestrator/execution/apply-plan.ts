@@ -1,5 +1,6 @@
 import { imageName } from '../../assembly/missing';
 import { uriOf } from '../../assembly/s3-location';
+import { isSameStack, qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { isObject, same } from '../../core/json';
 import { allEnded } from '../../core/promises';
@@ -9,10 +10,11 @@ import { type DeployInput, deployInput, destroyInput, type RunOptions } from '..
 import type { Plan } from '../../protocol/plan';
 import { readAssetStorage } from '../../store/asset-storage';
 import type { Backend } from '../../store/backend';
+import { locate } from '../../store/environments/locate';
 import { assertNotExpired, findPlan, PLAN_AGAIN, planKeys, planNotFound } from '../../store/plans';
 import { planStale } from '../planning/lookups/basis';
 import type { PlanningContext } from '../planning/prepare-run';
-import type { StackRequest } from '../planning/request';
+import { byEnvironment, type StackRequest } from '../planning/request';
 import { assertNotAppliedByOther } from '../plans/applied';
 import { assetsOf, tryFindMissing } from '../plans/keep-assets';
 import { planRequestsFormat } from '../plans/requests-file';
@@ -61,18 +63,26 @@ function assertApplicable({ planId, command, stacks }: Plan, wanted: Plan['comma
 }
 
 /** A plan is applied whole. So the names must stand for all of its stacks, as they would in a deploy of its source. */
-function assertSameStacks(planId: string, requests: readonly StackRequest[], names: readonly string[]): void {
+function assertSameStacks(
+  home: Backend,
+  planId: string,
+  requests: readonly StackRequest[],
+  names: readonly string[],
+): void {
   if (names.length === 0) return;
-  const named = (name: string): StackRequest | undefined =>
-    requests.find(({ stackName, aliases }) => stackName === name || aliases?.includes(name));
-  const reached = new Set(names.map(named));
+  const named = (backend: Backend, name: string): StackRequest | undefined =>
+    requests.find((request) => isSameStack(request, locate(backend, name)));
+  const reached = new Set(
+    names.map((name) => named(home, name) ?? requests.find(({ aliases }) => aliases?.includes(name))),
+  );
   for (const request of reached) {
-    for (const name of request?.deploy?.settings?.stackDependencies ?? []) reached.add(named(name) ?? request);
+    const { backend } = home.environments.connect(request?.environment);
+    for (const name of request?.deploy?.settings?.stackDependencies ?? []) reached.add(named(backend, name) ?? request);
   }
   if (!reached.has(undefined) && reached.size === requests.length) return;
   throw new CdkplaneError(
     'INVALID_INPUT',
-    `The plan ${planId} is for ${requests.map(({ stackName }) => stackName).join(', ')}, and not for ` +
+    `The plan ${planId} is for ${requests.map(qualifiedName).join(', ')}, and not for ` +
       `${JSON.stringify(names.join(', ').slice(0, 300))}. Name those stacks or none, or make a plan for the ones you mean.`,
   );
 }
@@ -103,11 +113,12 @@ async function assertAssetsBuilt(target: Target, planId: string, requests: reado
  * changes, and each under its lock. `raw` is the input as it was written, without defaults.
  */
 export async function readPlanRequests(
-  { backend, target, executionArn }: PlanningContext,
+  context: PlanningContext,
   command: Plan['command'],
   input: Input,
   raw: unknown,
 ): Promise<{ waves: StackRequest[][]; dependencies: Dependencies }> {
+  const { backend, executionArn } = context;
   const { planId, caller, gitCommit, noWait = false } = input;
   assertOnlyAllowed(command, input);
   const plan = await findPlan(backend.work, planId);
@@ -120,12 +131,14 @@ export async function readPlanRequests(
   const stored = await backend.work.read(planRequestsFormat, planKeys.requests(planId));
   if (!stored) throw new CdkplaneError('PLAN_NOT_FOUND', `A file of the plan ${planId} is gone. ${PLAN_AGAIN}`);
   const requests = stored.waves.flat();
-  assertSameStacks(planId, requests, namesIn(input));
+  assertSameStacks(backend, planId, requests, namesIn(input));
   assertNotAppliedByOther(plan, executionArn);
-  await allEnded([
-    assertSameStorage(backend, planId, requests),
-    !isResumed && !input.dryRun && assertAssetsBuilt(target, planId, requests),
-  ]);
+  await allEnded(
+    byEnvironment(context, requests).flatMap(({ context: there, requests: its }) => [
+      assertSameStorage(there.backend, planId, its),
+      !isResumed && !input.dryRun && assertAssetsBuilt(there.target, planId, its),
+    ]),
+  );
 
   const given = OVERRIDES.filter((field) => isObject(raw) && field in raw).map((field) => [field, input[field]]);
   const overrides: Partial<RunOptions> = {

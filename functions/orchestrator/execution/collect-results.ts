@@ -1,4 +1,5 @@
 import { isAccessDenied } from '../../core/aws-errors';
+import { qualifiedName, type StackLocation } from '../../core/environment';
 import { CdkplaneError, type Failure } from '../../core/errors';
 import { isObject, type Json, own, tryParseJson } from '../../core/json';
 import { planIdIn } from '../../protocol/approval';
@@ -49,7 +50,7 @@ export function interrupted(stackName: string, broken: Json | undefined): Failur
 }
 
 async function failureOf(backend: Backend, { cursor, broken }: LoopState): Promise<Failure | undefined> {
-  if (broken || cursor.next !== 'done') return interrupted(cursor.job.stackName, broken);
+  if (broken || cursor.next !== 'done') return interrupted(qualifiedName(cursor.job), broken);
   if (!cursor.failed) return undefined;
   return cursor.runId ? (await readOutcome(backend, cursor.runId)).failure : cursor.refusal;
 }
@@ -115,7 +116,7 @@ async function conclude(context: Context, results: Results): Promise<EntryState>
     Promise.all(ends.map(async (end) => ({ ...end.cursor.job, failure: await failureOf(backend, end) }))),
     Promise.all(runIds.map(async (runId) => (await readOutcome(backend, runId)).output)),
   ]);
-  const namesOf = (stacks: { stackName: string }[]): string[] => stacks.map(({ stackName }) => stackName);
+  const namesOf = (stacks: StackLocation[]): string[] => stacks.map(qualifiedName);
   const waiting = failures.filter(({ failure }) => awaitsPlan(failure));
   const notStarted = [...namesOf(waiting), ...results.notStarted];
   const [first, ...others] = failures.filter(({ failure }) => failure && !awaitsPlan(failure));
@@ -131,7 +132,7 @@ async function conclude(context: Context, results: Results): Promise<EntryState>
   const { code, message } = first?.failure ?? whyStopped(results);
   const isAlone = ends.length === 1 && runIds.length + notStarted.length === 0;
   const parts = [
-    first && !isAlone ? `${first.stackName}: ${message}` : message,
+    first && !isAlone ? `${qualifiedName(first)}: ${message}` : message,
     listed('Also failed', namesOf(others)),
     code === 'CANCELLED' ? listed('Finished before the cancel, and not undone', namesOf(outputs)) : '',
     listed('Not started', notStarted),
@@ -144,7 +145,7 @@ export async function collectResults(context: Context, state: ClosedSlots): Prom
   const { backend } = context;
   const { requests, stackNames, slots } = state;
   const last = new Map(
-    slots.flatMap(({ cursor, broken }) => (cursor ? [[cursor.job.stackName, { cursor, broken }]] : [])),
+    slots.flatMap(({ cursor, broken }) => (cursor ? [[qualifiedName(cursor.job), { cursor, broken }]] : [])),
   );
   const needsQueue = requests && last.size < stackNames.length;
   const finished = needsQueue ? (await readStackQueue(backend.work, requests.id)).queue.finished : {};

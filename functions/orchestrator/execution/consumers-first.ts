@@ -5,8 +5,7 @@ import { exclusiveDeploy, type Run } from '../../engine';
 import { parseReference } from '../../secrets/references';
 import { plainSsmReferences } from '../../secrets/tokens';
 import { surelyExports } from '../../store/cdkd/exports';
-import { rootNameOf } from '../../store/keys';
-import type { PlannedRun } from '../planning/plan-run';
+import { sourceRootOf } from '../../store/environments/locate';
 import { linksOf } from './implied-order';
 import { type Dependencies, dependsOn, inWaves } from './order';
 import type { StackPlan } from './plan-stacks';
@@ -32,15 +31,14 @@ function importsOf({ request: { deploy }, planned }: StackPlan): string[] {
   return Object.values(planned.run.spec.stacks).flatMap(({ imports = [] }) => imports.map((one) => one.exportName));
 }
 
-function droppedImports(consumer: StackPlan, { request, planned }: StackPlan): DroppedImport[] {
-  const producer = request.stackName;
+function droppedImports(consumer: StackPlan, { name: producer, planned }: StackPlan): DroppedImport[] {
   const mayWithdraw = (name: string): boolean => !planned || [...planned.withdrawing.values()].flat().includes(name);
   return consumer.states
     .flatMap(({ imports = [] }) => imports)
-    .filter(({ sourceStack, exportName }) => rootNameOf(sourceStack) === producer && mayWithdraw(exportName))
+    .filter((source) => sourceRootOf(consumer.backend, source) === producer && mayWithdraw(source.exportName))
     .filter(({ exportName }) => !importsOf(consumer).includes(exportName))
     .map(({ exportName }) => ({
-      consumer: consumer.request.stackName,
+      consumer: consumer.name,
       producer,
       what: exportName,
       isCertain: planned?.run.spec.removedExports.includes(exportName) ?? false,
@@ -67,21 +65,26 @@ export function parameterValue({ state: { stacks } }: Run, name: string): Json |
     )?.properties.Value;
 }
 
-function needsOf(consumer: StackPlan, { run, certain, possible }: PlannedRun): Need[] {
+function needsOf(consumer: StackPlan, producer: StackPlan): Need[] {
+  if (!producer.planned) return [];
+  const { run, certain, possible } = producer.planned;
   const need = (what: string, after: Run, valueIn: (moment: Run) => Json | undefined): Need[] => {
     const [now, then] = [valueIn(run), valueIn(after)];
-    const link = { consumer: consumer.request.stackName, producer: run.spec.stackName, what };
+    const link = { consumer: consumer.name, producer: producer.name, what };
     return then === undefined || same(now, then) ? [] : [{ ...link, exists: now !== undefined }];
   };
   const stacks = Object.values(consumer.planned?.run.spec.stacks ?? {});
+  const outputs = stacks
+    .flatMap(({ outputReads = [] }) => outputReads)
+    .filter((source) => sourceRootOf(consumer.backend, source) === producer.name)
+    .flatMap(({ sourceStack, outputName: name }) =>
+      need(`the output ${name}`, possible.end, ({ state }) => own(own(state.stacks, sourceStack)?.outputs, name)),
+    );
+  if (consumer.request.environment !== producer.request.environment) return outputs;
   return [
     // An export that only may change cannot change while it is imported, in either order.
     ...importsOf(consumer).flatMap((name) => need(`the export ${name}`, certain.end, (at) => exportValue(at, name))),
-    ...stacks
-      .flatMap(({ outputReads = [] }) => outputReads)
-      .flatMap(({ sourceStack, outputName: name }) =>
-        need(`the output ${name}`, possible.end, ({ state }) => own(own(state.stacks, sourceStack)?.outputs, name)),
-      ),
+    ...outputs,
     ...parametersReadBy(consumer).flatMap((name) =>
       need(`the SSM parameter ${name}`, possible.end, (at) => parameterValue(at, name)),
     ),
@@ -115,19 +118,19 @@ export function withConsumersFirst(plans: readonly StackPlan[], given: Dependenc
   const dropped = pairs.flatMap(({ consumer, producer }) => droppedImports(consumer, producer));
   if (dropped.every(({ consumer, producer }) => isBefore(consumer, producer))) return undefined;
 
-  const order = new Map(plans.map(({ request }): [string, string[]] => [request.stackName, []]));
+  const order = new Map(plans.map(({ name }): [string, string[]] => [name, []]));
   /** False if the order so far has them the other way round. */
   const follow = (later: string, earlier: string): boolean => {
     if (dependsOn(order, earlier, later)) return false;
     order.get(later)?.push(earlier);
     return true;
   };
-  const keepDependencies = ({ request: { stackName } }: StackPlan): void => {
-    for (const earlier of given.get(stackName) ?? []) follow(stackName, earlier);
+  const keepDependencies = ({ name }: StackPlan): void => {
+    for (const earlier of given.get(name) ?? []) follow(name, earlier);
   };
 
   const needs = pairs
-    .flatMap(({ consumer, producer }) => (producer.planned ? needsOf(consumer, producer.planned) : []))
+    .flatMap(({ consumer, producer }) => needsOf(consumer, producer))
     .filter(({ consumer, producer }) => isBefore(producer, consumer));
   for (const { consumer, producer } of needs) follow(consumer, producer);
   for (const link of dropped.filter(({ isCertain }) => isCertain)) {

@@ -18,8 +18,8 @@ import { planStacks } from './plan-stacks';
 import { withPlannedOrder } from './planned-order';
 import type { Requests } from './requests';
 
-function outputOf({ request: { stackName }, planned, shown = planned, note }: ShownStack): DryRunOutput {
-  return shown ? { ...dryRunOutputOf(shown.changeSet), note } : { stackName, changes: [], note };
+function outputOf({ request: { stackName, environment }, planned, shown = planned, note }: ShownStack): DryRunOutput {
+  return shown ? { ...dryRunOutputOf(shown.changeSet), note } : { stackName, environment, changes: [], note };
 }
 
 /** Two stacks that both have a name on record already may go on deploying. */
@@ -41,6 +41,20 @@ function* checkNamedOnce(plans: readonly PlannedRun[]): Generator<Refusal> {
 /** A refusal of one stack among several says which. */
 function refusalsOf({ request: { stackName }, refusals }: StackPlan): Refusal[] {
   return refusals.map((refusal) => ({ ...refusal, stackName: refusal.stackName ?? stackName }));
+}
+
+/** Exports and names can clash only within one environment. */
+function refusalsByEnvironment(stacks: readonly StackPlan[]): Refusal[] {
+  return uniq(stacks.map(({ request }) => request.environment)).flatMap((environment) => {
+    const here = stacks.filter(({ request }) => request.environment === environment);
+    const plans = here.flatMap(({ planned }) => planned ?? []);
+    return [
+      ...here.flatMap(refusalsOf),
+      ...here.flatMap(({ inUse }) => inUse?.refusal ?? []),
+      ...checkExportedOnce(plans.map(({ run }) => run.spec)),
+      ...checkNamedOnce(plans),
+    ].map((refusal) => (environment ? { ...refusal, environment } : refusal));
+  });
 }
 
 function ratesOf({ changes }: ChangeSet): string[] {
@@ -83,15 +97,9 @@ export async function dryRun(
   const inWaves = waves.map((wave) => inOrder.filter(({ request }) => wave.includes(request)));
   const stacks: ShownStack[] = isUnseen ? inOrder : await withEarlierChanges(context, inWaves);
 
-  const plans = stacks.flatMap(({ planned }) => planned ?? []);
-  const runs = plans.map(({ run }) => run);
+  const runs = stacks.flatMap(({ planned }) => planned?.run ?? []);
   const specs = runs.map(({ spec }) => spec);
-  const found = [
-    ...stacks.flatMap(refusalsOf),
-    ...stacks.flatMap(({ inUse }) => inUse?.refusal ?? []),
-    ...checkExportedOnce(specs),
-    ...checkNamedOnce(plans),
-  ];
+  const found = refusalsByEnvironment(stacks);
   // A stack knows only its own resources, so its refusal may hide that an address is ambiguous among them all.
   if (!hasCheckedOptions)
     await checkOptionsOfAllStacks(context.backend, waves.flat(), found.length > 0 ? undefined : runs);
@@ -99,12 +107,12 @@ export async function dryRun(
 
   const refusals = uniqBy(
     found,
-    ({ message, logicalId, stackName }: Refusal) => `${logicalId && stackName} ${message}`,
+    ({ message, logicalId, stackName, environment }) => `${environment} ${logicalId && stackName} ${message}`,
   );
   const order = withPlannedOrder(inWaves, reordered ?? requests.dependencies);
-  const queued = stacks.map(({ request: { stackName }, planned }) => ({
-    stackName,
-    after: order.get(stackName) ?? [],
+  const queued = stacks.map(({ name, planned }) => ({
+    stackName: name,
+    after: order.get(name) ?? [],
     rates: planned && ratesOf(planned.changeSet),
   }));
   return {

@@ -1,8 +1,11 @@
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { type Json, type JsonObject, own, same } from '../../core/json';
 import { UNKNOWN } from '../../core/unknown';
 import { type Run, stateOf } from '../../engine';
 import { holdsSecret } from '../../secrets/tokens';
+import { inEnvironment } from '../../store/backend';
+import { locateSource, sourceRootOf } from '../../store/environments/locate';
 import type { StackState } from '../../store/state';
 import { type Earlier, RegionStates } from '../planning/lookups/region-states';
 import { type PlannedRun, planChanges } from '../planning/plan-run';
@@ -26,27 +29,31 @@ const outputsIn = (end: Run | undefined, stackName: string): JsonObject =>
 function possibleStates(stack: StackPlan, earlier: readonly ShownStack[]): Earlier['states'] {
   const imported = stack.states.flatMap(({ imports = [] }) => imports.map(({ exportName }) => exportName));
   const states = new Map<string, StackState | undefined>();
-  for (const { planned, shown = planned } of earlier) {
+  for (const { request, planned, shown = planned } of earlier) {
+    const fixed = request.environment === stack.request.environment ? imported : [];
     for (const name of planned?.run.spec.locked ?? []) {
       const state = planned && stateOf(planned.certain.end, name);
       // An export cannot change while it is imported.
-      const changing = Object.entries(outputsIn(shown?.possible.end, name)).filter(([id]) => !imported.includes(id));
-      states.set(name, state && { ...state, outputs: { ...state.outputs, ...Object.fromEntries(changing) } });
+      const changing = Object.entries(outputsIn(shown?.possible.end, name)).filter(([id]) => !fixed.includes(id));
+      const outputs = { ...state?.outputs, ...Object.fromEntries(changing) };
+      states.set(qualifiedName({ ...request, stackName: name }), state && { ...state, outputs });
     }
   }
   return states;
 }
 
 /** Of the outputs and exports that the stack reads, those that it was planned with another value of. */
-function changingOutputs({ run }: PlannedRun, earlier: readonly ShownStack[], states: Earlier['states']): string[] {
-  const reads = Object.values(run.spec.stacks).flatMap(({ imports = [], outputReads = [] }) => [
-    ...imports.map(({ sourceStack, exportName }) => ({ sourceStack, name: exportName })),
-    ...outputReads.map(({ sourceStack, outputName }) => ({ sourceStack, name: outputName })),
+function changingOutputs(stack: StackPlan, earlier: readonly ShownStack[], states: Earlier['states']): string[] {
+  const { backend, planned } = stack;
+  const reads = Object.values(planned?.run.spec.stacks ?? {}).flatMap(({ imports = [], outputReads = [] }) => [
+    ...imports.map((source) => ({ source, name: source.exportName })),
+    ...outputReads.map((source) => ({ source, name: source.outputName })),
   ]);
-  return reads.flatMap(({ sourceStack, name }) => {
-    const source = earlier.find(({ planned }) => planned?.run.spec.locked.includes(sourceStack))?.planned;
-    const before = own(outputsIn(source?.certain.end, sourceStack), name);
-    return source && !same(before, own(states.get(sourceStack)?.outputs, name)) ? `${sourceStack}.${name}` : [];
+  return reads.flatMap(({ source, name }) => {
+    const producer = earlier.find((other) => other.name === sourceRootOf(backend, source))?.planned;
+    const sourceName = qualifiedName(locateSource(backend, source));
+    const before = own(outputsIn(producer?.certain.end, source.sourceStack), name);
+    return producer && !same(before, own(states.get(sourceName)?.outputs, name)) ? `${sourceName}.${name}` : [];
   });
 }
 
@@ -55,8 +62,9 @@ const asText = (value: Json): string => (typeof value === 'object' || holdsSecre
 /** The SSM parameters that the stack reads and an earlier one may write, with their new values. */
 function changingParameters(stack: StackPlan, earlier: readonly ShownStack[]): Map<string, string> {
   const parameters = new Map<string, string>();
+  const neighbours = earlier.filter(({ request }) => request.environment === stack.request.environment);
   for (const name of parametersReadBy(stack)) {
-    for (const { planned, shown = planned } of earlier) {
+    for (const { planned, shown = planned } of neighbours) {
       const value = shown && parameterValue(shown.possible.end, name);
       if (shown && value !== undefined && !same(value, parameterValue(shown.run, name)))
         parameters.set(name, asText(value));
@@ -65,15 +73,16 @@ function changingParameters(stack: StackPlan, earlier: readonly ShownStack[]): M
   return parameters;
 }
 
-async function show(context: PlanningContext, stack: StackPlan, earlier: readonly ShownStack[]): Promise<ShownStack> {
+async function show(home: PlanningContext, stack: StackPlan, earlier: readonly ShownStack[]): Promise<ShownStack> {
   const { request, planned } = stack;
   if (!planned) return stack;
   const [states, parameters] = [possibleStates(stack, earlier), changingParameters(stack, earlier)];
-  const changing = [...changingOutputs(planned, earlier, states), ...parameters.keys()];
+  const changing = [...changingOutputs(stack, earlier, states), ...parameters.keys()];
   if (changing.length === 0) return { ...stack, shown: planned };
 
   // The stack's own run tells whether it stays within its plan, since only that has the values.
   const refusals = stack.refusals.filter(({ code }) => code !== 'PLAN_EXCEEDED');
+  const context = inEnvironment(home, request.environment);
   const { backend } = context;
   const others = new RegionStates(backend, { states, parameters, incomplete: earlier.some((one) => !one.planned) });
   try {

@@ -1,7 +1,8 @@
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import type { StackRequest } from '../planning/request';
 
-/** By stack, those that must be done before it. */
+/** By stack, those that must be done before it. All are qualified names. */
 export type Dependencies = ReadonlyMap<string, readonly string[]>;
 
 export function dependsOn(dependencies: Dependencies, stackName: string, other: string): boolean {
@@ -31,5 +32,5 @@ export function inWaves(dependencies: Dependencies): string[][] {
 }
 
 export function arrange(requests: readonly StackRequest[], dependencies: Dependencies): StackRequest[][] {
-  return inWaves(dependencies).map((wave) => requests.filter(({ stackName }) => wave.includes(stackName)));
+  return inWaves(dependencies).map((wave) => requests.filter((request) => wave.includes(qualifiedName(request))));
 }

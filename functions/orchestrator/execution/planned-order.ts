@@ -1,6 +1,6 @@
 import { SSM_PARAMETER } from '../../core/resource-types';
 import { exportsOf } from '../../store/cdkd/exports';
-import { rootNameOf } from '../../store/keys';
+import { sourceRootOf } from '../../store/environments/locate';
 import { parametersReadBy } from './consumers-first';
 import type { Dependencies } from './order';
 import type { StackPlan } from './plan-stacks';
@@ -10,7 +10,7 @@ import type { StackPlan } from './plan-stacks';
 
 /** What a stack may change, and what it reads. The names of each kind have their own prefix. */
 function footprintOf(plan: StackPlan): { writes: Set<string>; uses: string[] } {
-  const { request, states, planned } = plan;
+  const { name: own, backend, states, planned } = plan;
   const moments = [...states, ...Object.values(planned?.possible.end.state.stacks ?? {})];
   const compiled = Object.values(planned?.run.spec.stacks ?? {});
   const exported = [
@@ -22,18 +22,20 @@ function footprintOf(plan: StackPlan): { writes: Set<string>; uses: string[] } {
     .filter(({ resourceType }) => resourceType === SSM_PARAMETER)
     .flatMap(({ physicalId, properties: { Name } }) => (typeof Name === 'string' ? [physicalId, Name] : physicalId));
 
+  const here = (kind: string) => (name: string) => `${kind} ${backend.account} ${backend.region} ${name}`;
   // Only one stack at a time can hold these.
   const held = [
-    ...exported.map((name) => `export ${name}`),
-    ...(planned?.claims.contested ?? []).map(({ id }) => `claim ${id}`),
+    ...exported.map(here('export')),
+    // Some names, such as a role's, are the same in every region.
+    ...(planned?.claims.contested ?? []).map(({ id }) => `claim ${backend.account} ${id}`),
   ];
   const reads = [
     ...[...states, ...compiled]
       .flatMap(({ imports = [], outputReads = [] }) => [...imports, ...outputReads])
-      .map(({ sourceStack }) => `stack ${rootNameOf(sourceStack)}`),
-    ...parametersReadBy(plan).map((name) => `parameter ${name}`),
+      .map((source) => `stack ${sourceRootOf(backend, source)}`),
+    ...parametersReadBy(plan).map(here('parameter')),
   ];
-  const provided = [`stack ${request.stackName}`, ...parameters.map((name) => `parameter ${name}`)];
+  const provided = [`stack ${own}`, ...parameters.map(here('parameter'))];
   return { writes: new Set([...held, ...provided]), uses: [...held, ...reads] };
 }
 
@@ -43,7 +45,7 @@ export function withPlannedOrder(
   dependencies: Dependencies,
 ): Map<string, string[]> {
   const stacks = waves.flatMap((plans, wave) =>
-    plans.map((plan) => ({ name: plan.request.stackName, wave, isPlanned: !!plan.planned, ...footprintOf(plan) })),
+    plans.map((plan) => ({ name: plan.name, wave, isPlanned: !!plan.planned, ...footprintOf(plan) })),
   );
   type Stack = (typeof stacks)[number];
   // Nothing is known of a stack that cannot be planned yet.

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../core/environment';
 import type { Cursor, Leftovers } from '../../protocol/cursor';
 import type { LoopState } from '../../protocol/execution';
 import type { Outcome } from '../../protocol/output';
@@ -12,7 +13,7 @@ export type Reply = Cursor | ((EntryState | { cursor: Cursor }) & { leftovers?: 
 
 /** The output or the failure of an execution of one stack, whose loop has ended. */
 export async function answer(backend: Backend, { cursor, broken }: LoopState, known?: Outcome): Promise<EntryState> {
-  if (broken || cursor.next !== 'done') return failed(interrupted(cursor.job.stackName, broken));
+  if (broken || cursor.next !== 'done') return failed(interrupted(qualifiedName(cursor.job), broken));
   if (cursor.refusal) return failed(cursor.refusal);
   const { output, failure } = known ?? (await readOutcome(backend, cursor.runId ?? ''));
   return failure ? failed(failure) : succeeded(backend, [output]);

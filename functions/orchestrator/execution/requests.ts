@@ -1,5 +1,7 @@
+import { uniqBy } from 'es-toolkit/array';
+import { memoize } from 'es-toolkit/function';
 import { parseS3Location } from '../../assembly/s3-location';
-import type { Environment } from '../../core/environment';
+import { type Environment, qualifiedName, type StackLocation } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { parseInput } from '../../core/input';
 import { assertOptionsAgree } from '../../engine';
@@ -7,8 +9,8 @@ import type { Command, DeployInput } from '../../protocol/input';
 import { deployInput, destroyInput, rollbackInput, runOptionsSchema } from '../../protocol/input';
 import { openCipher } from '../../secrets/encryption';
 import { readAssetStorage } from '../../store/asset-storage';
-import type { Backend } from '../../store/backend';
-import { rootNameOf } from '../../store/keys';
+import { type AssetStorage, type Backend, inEnvironment } from '../../store/backend';
+import { locate, sourceRootOf } from '../../store/environments/locate';
 import type { PlanningContext } from '../planning/prepare-run';
 import type { DeploySource, StackRequest } from '../planning/request';
 import { StackTree } from '../planning/stack-tree';
@@ -32,6 +34,11 @@ function uploadOf(input: DeployInput, { assets }: DeploySource, environment: Env
   return input.assembly === undefined ? undefined : assets?.source;
 }
 
+/** Gives the asset storage that each environment's marker names, and reads each marker once. */
+function markers({ environments }: Backend): (environment: string | undefined) => Promise<AssetStorage | undefined> {
+  return memoize((environment: string | undefined) => readAssetStorage(environments.connect(environment).backend));
+}
+
 async function deployRequests(context: PlanningContext, raw: unknown): Promise<Requests> {
   const { backend, settings } = context;
   const input = parseInput(deployInput, raw);
@@ -40,13 +47,17 @@ async function deployRequests(context: PlanningContext, raw: unknown): Promise<R
     return { ...input, ...(await readPlanRequests(context, 'deploy', { ...input, planId }, raw)) };
   const options = runOptionsSchema.parse(input);
   assertOptionsAgree(options);
-  const marked = readAssetStorage(backend);
-  const storage = marked.then((found) => found ?? backend.defaultAssetStorage);
-  const [stacks, markedStorage] = await Promise.all([readSources(context, input, storage), marked, storage]);
+  const markedIn = markers(backend);
+  const storageOf = async ({ environment, defaultAssetStorage }: Backend): Promise<AssetStorage> =>
+    (await markedIn(environment)) ?? defaultAssetStorage;
+  const fallback = inEnvironment(context, input.environment);
+  // Most stacks are in this environment, so its marker is read beside the source.
+  const [stacks] = await Promise.all([readSources(fallback, input, storageOf), storageOf(fallback.backend)]);
+  const marked = await Promise.all(stacks.map(({ environment }) => markedIn(environment)));
   assignParameters(stacks, input.parameters);
   await encryptParameters(stacks, () =>
     openCipher({
-      region: backend.region,
+      region: backend.homeRegion,
       keyArn: settings.encryptionKeyArn,
       documents: [],
       durable: !input.dryRun,
@@ -55,11 +66,12 @@ async function deployRequests(context: PlanningContext, raw: unknown): Promise<R
   );
 
   const requests = stacks.map(
-    ({ stackName, aliases, dependencies: _dependencies, inherited, ...deploy }): StackRequest => ({
+    ({ stackName, environment, aliases, dependencies: _dependencies, inherited, ...deploy }, index): StackRequest => ({
       command: 'deploy',
       stackName,
+      environment,
       options: { ...options, ...inherited?.options },
-      markedStorage,
+      markedStorage: marked[index],
       optionsChecked: stacks.length > 1,
       deploy: {
         ...deploy,
@@ -70,20 +82,25 @@ async function deployRequests(context: PlanningContext, raw: unknown): Promise<R
       upload: uploadOf(input, deploy, context.target.environment),
     }),
   );
-  const dependencies = withImpliedOrder(stacks);
+  const dependencies = withImpliedOrder(stacks, backend.environments.home.target.environment);
   return { ...input, dependencies, waves: arrange(requests, dependencies) };
 }
 
 /** Each stack, and those that must be destroyed before it because they read from it or depend on it. */
-async function readersOf(backend: Backend, names: readonly string[]): Promise<Map<string, string[]>> {
-  const readers = new Map(names.map((name): [string, string[]] => [name, []]));
-  const trees = names.length > 1 ? names.map((name) => new StackTree(backend, name)) : [];
-  await Promise.all(trees.map((tree) => tree.load()));
-  for (const { rootName: name, states } of trees) {
-    for (const { imports = [], outputReads = [], stackDependencies = [] } of states) {
-      const sources = [...imports, ...outputReads].map(({ sourceStack }) => rootNameOf(sourceStack));
-      for (const source of [...sources, ...stackDependencies]) readers.get(source)?.push(name);
-    }
+async function readersOf({ environments }: Backend, stacks: readonly StackLocation[]): Promise<Map<string, string[]>> {
+  const readers = new Map(stacks.map((stack): [string, string[]] => [qualifiedName(stack), []]));
+  const sourcesOf = async ({ stackName, environment }: StackLocation): Promise<string[]> => {
+    const { backend } = environments.connect(environment);
+    const tree = new StackTree(backend, stackName);
+    await tree.load();
+    return tree.states.flatMap(({ imports = [], outputReads = [], stackDependencies = [] }) => [
+      ...[...imports, ...outputReads].map((source) => sourceRootOf(backend, source)),
+      ...stackDependencies.map((name) => qualifiedName(locate(backend, name))),
+    ]);
+  };
+  const sources = stacks.length > 1 ? await Promise.all(stacks.map(sourcesOf)) : [];
+  for (const [index, stack] of stacks.entries()) {
+    for (const source of sources[index] ?? []) readers.get(source)?.push(qualifiedName(stack));
   }
   return readers;
 }
@@ -100,14 +117,23 @@ async function storedStackRequests(
     return { ...input, ...(await readPlanRequests(context, 'destroy', { ...input, planId }, raw)) };
   const names = namesIn(input);
   if (names.length === 0) throw new CdkplaneError('INVALID_INPUT', '"stackName" is missing. Add it to the input.');
-  names.forEach(assertRootStackName);
-  const [markedStorage, readers] = await Promise.all([readAssetStorage(backend), readersOf(backend, names)]);
-  const requests = names.map((stackName) => ({
+  const fallback = inEnvironment(context, input.environment).backend;
+  const stacks = uniqBy(
+    names.map((name) => locate(fallback, name)),
+    qualifiedName,
+  );
+  for (const { stackName } of stacks) assertRootStackName(stackName);
+  const markedIn = markers(backend);
+  const [marked, readers] = await Promise.all([
+    Promise.all(stacks.map(({ environment }) => markedIn(environment))),
+    readersOf(backend, stacks),
+  ]);
+  const requests = stacks.map((stack, index) => ({
     command,
-    stackName,
+    ...stack,
     options: runOptionsSchema.parse(input),
-    markedStorage,
-    optionsChecked: names.length > 1,
+    markedStorage: marked[index],
+    optionsChecked: stacks.length > 1,
   }));
   return { ...input, dependencies: readers, waves: arrange(requests, readers) };
 }

@@ -1,5 +1,6 @@
 import { SendTaskSuccessCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { retryingConfig } from '../../core/clients';
+import { parseQualifiedName, qualifiedName } from '../../core/environment';
 import { nameOf } from '../../core/errors';
 import type { LoopState, SlotState, SlotsState, Waiting } from '../../protocol/execution';
 import type { StackQueue } from '../../protocol/stack-queue';
@@ -30,9 +31,9 @@ function stateOfSlot(queue: StackQueue, index: number, seconds = WAIT_SECONDS.fi
   return { cursor: firstCursor(queue, stack.stackName, isAwaited ? { ...slot, sharesRates } : undefined) };
 }
 
-async function wake({ region }: Backend, queue: StackQueue, index: number, taskToken: string): Promise<void> {
+async function wake({ homeRegion }: Backend, queue: StackQueue, index: number, taskToken: string): Promise<void> {
   const command = new SendTaskSuccessCommand({ taskToken, output: JSON.stringify(stateOfSlot(queue, index)) });
-  await new SFNClient(retryingConfig(region)).send(command).catch((error: unknown) => {
+  await new SFNClient(retryingConfig(homeRegion)).send(command).catch((error: unknown) => {
     if (!NOT_WAITING.includes(nameOf(error))) throw error;
   });
 }
@@ -50,7 +51,8 @@ export async function startStacks(backend: Backend, fields: Parameters<typeof ne
 
 /** Records how a slot's stack ended, wakes the slots for which that has news, and says what this one does next. */
 export async function takeNextStack(backend: Backend, ended: LoopState): Promise<SlotState> {
-  const { stackName, executionArn, slot } = ended.cursor.job;
+  const { executionArn, slot } = ended.cursor.job;
+  const stackName = qualifiedName(ended.cursor.job);
   if (!slot) return { ...ended, closed: true };
   const [stored, cancel] = await Promise.all([
     readStackQueue(backend.work, slot.queueId),
@@ -78,10 +80,11 @@ export async function waitForStack(backend: Backend, { slot }: Waiting, token: s
 }
 
 /** Whether a slot's stack has an open run, or cannot have one until the command line has uploaded its assets. */
-async function isUnderWay(backend: Backend, queueId: string, stackName: string): Promise<boolean> {
-  const { state, work, region } = backend;
+async function isUnderWay(backend: Backend, queueId: string, name: string): Promise<boolean> {
+  const { stackName, environment } = parseQualifiedName(name);
+  const { state, work, region } = backend.environments.connect(environment).backend;
   if (await state.head(state.keys.openRun({ stackName, region }))) return true;
-  return isUploading(backend, await work.read(requestFormat, workKeys.request(queueId, stackName)));
+  return isUploading(backend, await work.read(requestFormat, workKeys.request(queueId, name)));
 }
 
 /**

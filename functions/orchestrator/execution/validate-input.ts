@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { qualifiedName } from '../../core/environment';
 import { parseInput } from '../../core/input';
 import { refusedDryRunFormat } from '../../protocol/change-set';
 import type { Job } from '../../protocol/cursor';
 import type { StartTask } from '../../protocol/execution';
 import type { Command } from '../../protocol/input';
 import type { Backend, Connection } from '../../store/backend';
-import { listOpenRuns } from '../../store/open-run';
+import { listAllOpenRuns } from '../../store/open-run';
 import { workKeys } from '../../store/work-keys';
 import { checkStacks } from '../approval/check';
 import { requirementsOf } from '../approval/levels';
@@ -29,21 +30,22 @@ const RECOVERY_LOCK_SECONDS = 900;
  * On the schedule, every open run, of which the live ones are left alone.
  */
 async function validateRecovery(
-  { backend, target }: Connection,
+  { backend }: Connection,
   { task, input, executionArn }: StartTask,
 ): Promise<EntryState> {
   const { endedExecutionArn } = parseInput(recoverInput, input);
   const { deleteLeftPlaceholders } = await import('../planning/transforms/placeholder');
+  const owner = endedExecutionArn ? { executionArn: endedExecutionArn } : undefined;
   const [open] = await Promise.all([
-    listOpenRuns(backend.state, backend.region),
+    listAllOpenRuns(backend),
     // A dry run has no open run, but a task of one may have been lost while it expanded transforms.
-    deleteLeftPlaceholders(target, endedExecutionArn ? { executionArn: endedExecutionArn } : undefined),
+    ...backend.environments.all().map(({ target }) => deleteLeftPlaceholders(target, owner)),
   ]);
   // A run notes its leftovers before it removes its marker, so one that closes meanwhile is found here.
   await cleanUpMissed(backend, endedExecutionArn);
   const names = open
     .filter((run) => endedExecutionArn === undefined || run.executionArn === endedExecutionArn)
-    .map(({ stackName }) => stackName);
+    .map(qualifiedName);
   if (names.length === 0) return { output: {} };
   const execution = { executionArn, endedExecutionArn, lockTimeoutSeconds: RECOVERY_LOCK_SECONDS };
   if (task === 'accept') return nextWave({ ...execution, queued: [names], runIds: [] });
@@ -60,7 +62,7 @@ async function refuseDryRun(
   const lines = changeSets.flatMap((changeSet) =>
     changeSet.changes.map(
       ({ action, stackName = changeSet.stackName, logicalId, resourceType }) =>
-        `  ${action} ${stackName}:${logicalId} (${resourceType})`,
+        `  ${action} ${qualifiedName({ ...changeSet, stackName })}:${logicalId} (${resourceType})`,
     ),
   );
   if (changeSets.length > 0) {
@@ -104,19 +106,19 @@ async function validateChange(
   const id = randomUUID();
   const [only, ...others] = waves.flat();
   if (only && others.length === 0 && task === 'start') {
-    const { stackName } = only;
-    const request = { command, key: workKeys.request(id, stackName) };
-    return { job: { stackName, executionArn, request, lockTimeoutSeconds }, request: only };
+    const { stackName, environment } = only;
+    const request = { command, key: workKeys.request(id, qualifiedName(only)) };
+    return { job: { stackName, environment, executionArn, request, lockTimeoutSeconds }, request: only };
   }
   const execution = { executionArn, requests: { command, id }, lockTimeoutSeconds };
-  const names = waves.map((wave) => wave.map(({ stackName }) => stackName));
+  const names = waves.map((wave) => wave.map(qualifiedName));
   const [state] = await Promise.all([
     planned && task === 'start'
       ? startStacks(backend, { ...execution, queued: planned.queued })
       : nextWave({ ...execution, queued: names, runIds: [] }),
     ...waves
       .flat()
-      .map((request) => backend.work.put(workKeys.request(id, request.stackName), requestFormat.format(request))),
+      .map((request) => backend.work.put(workKeys.request(id, qualifiedName(request)), requestFormat.format(request))),
   ]);
   return state;
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { parseQualifiedName } from '../../core/environment';
 import type { Failure } from '../../core/errors';
 import type { Cursor, Job } from '../../protocol/cursor';
 import type { SlotsState, WaveState } from '../../protocol/execution';
@@ -29,13 +30,13 @@ export function orRefusal<State>(work: Promise<State>): Promise<State | EntrySta
 
 type Execution = Omit<WaveState, 'queued' | 'runIds' | 'wave'>;
 
-/** Where one stack's loop begins. */
-export function firstCursor(execution: Execution, stackName: string, slot?: Job['slot']): Cursor {
+/** Where the loop of the stack with this qualified name begins. */
+export function firstCursor(execution: Execution, name: string, slot?: Job['slot']): Cursor {
   const { executionArn, endedExecutionArn, requests, lockTimeoutSeconds } = execution;
-  const request = requests && { command: requests.command, key: workKeys.request(requests.id, stackName) };
+  const request = requests && { command: requests.command, key: workKeys.request(requests.id, name) };
   return {
     next: 'plan',
-    job: { stackName, executionArn, endedExecutionArn, request, lockTimeoutSeconds, slot },
+    job: { ...parseQualifiedName(name), executionArn, endedExecutionArn, request, lockTimeoutSeconds, slot },
     history: 0,
   };
 }

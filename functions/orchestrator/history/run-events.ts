@@ -1,7 +1,7 @@
 import { type Failure, messageOf } from '../../core/errors';
 import { same } from '../../core/json';
 import { VERSION } from '../../core/version';
-import { type Run, rootOf } from '../../engine';
+import type { Run } from '../../engine';
 import { sendRunFinished } from '../../events/bus';
 import { extendRunFile } from '../../events/record';
 import { readRunFile } from '../../events/run-files';
@@ -39,7 +39,8 @@ interface Refusal {
 }
 
 /** Says in the history and on the bus why a run did not start. The run must still have its marker. */
-export async function recordRefusal({ state }: Backend, open: OpenRun, refusal: Refusal): Promise<void> {
+export async function recordRefusal(backend: Backend, open: OpenRun, refusal: Refusal): Promise<void> {
+  const { state } = backend;
   const { stackName, runId, startedAt } = open;
   const { failure, origin, stackExists } = refusal;
   const finish: RunEvent = {
@@ -55,25 +56,41 @@ export async function recordRefusal({ state }: Backend, open: OpenRun, refusal: 
     await extendRunFile(state, open, runId, events);
     await recordInIndex(state, open, summarize(runId, events));
   };
-  await Promise.all([stackExists && neverFailing(save()), sendRunFinished({ ...open, events })]);
+  await Promise.all([
+    stackExists && neverFailing(save()),
+    sendRunFinished({ ...open, region: backend.homeRegion, events }),
+  ]);
 }
 
 /** For a stopped run that committed no round. It may still have written its first event, or all of its history. */
-export async function recordDiscarded({ state }: Backend, open: OpenRun): Promise<void> {
+export async function recordDiscarded(backend: Backend, open: OpenRun): Promise<void> {
+  const { state } = backend;
   const reading = readRunFile(state, open, open.runId);
   const events = await reading.catch(() => undefined);
   await Promise.all([
     neverFailing(reading.then((found) => found && recordInIndex(state, open, summarize(open.runId, found)))),
-    sendRunFinished({ ...open, executionArn: starterOf(open) ?? open.executionArn, events: events ?? [] }),
+    sendRunFinished({
+      ...open,
+      region: backend.homeRegion,
+      executionArn: starterOf(open) ?? open.executionArn,
+      events: events ?? [],
+    }),
   ]);
 }
 
 /** `executionArn` is the entry execution that closes the run. */
-export function sendOutcome(run: Run, { output, failure }: Outcome, executionArn: string): Promise<void> {
+export function sendOutcome(
+  backend: Backend,
+  run: Run,
+  { output, failure }: Outcome,
+  executionArn: string,
+): Promise<void> {
   const { spec, state, history } = run;
-  const { runId, command, startedAt } = spec;
+  const { stackName, runId, command, startedAt } = spec;
   return sendRunFinished({
-    ...rootOf(spec),
+    stackName,
+    environment: backend.environment,
+    region: backend.homeRegion,
     runId,
     command,
     startedAt,

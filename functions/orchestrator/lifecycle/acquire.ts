@@ -24,7 +24,7 @@ async function isAlive({ backend, state }: Invocation, { executionArn, startedAt
   // An earlier driver of our own job wrote this marker, before a redrive or a full history ended it.
   if (executionArn === job.executionArn || executionArn === job.endedExecutionArn) return false;
   const command = new DescribeExecutionCommand({ executionArn, includedData: 'METADATA_ONLY' });
-  const execution = await unlessMissing(new SFNClient(retryingConfig(backend.region)).send(command));
+  const execution = await unlessMissing(new SFNClient(retryingConfig(backend.homeRegion)).send(command));
   return execution ? execution.status === 'RUNNING' : Date.now() - startedAt < DESCRIBE_LAG_MS;
 }
 
@@ -56,6 +56,7 @@ export async function acquireStack(invocation: Invocation): Promise<Claim> {
         openRunVersion: 1,
         runId: newTimedId(startedAt),
         ...stack,
+        environment: backend.environment,
         command: request.command,
         startedAt,
         executionArn,

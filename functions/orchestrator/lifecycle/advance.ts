@@ -11,6 +11,7 @@ import { prepareDueSaves, warnOnce } from '../checkpoint/persist';
 import { runStatusOf } from '../checkpoint/run-status';
 import { hasStateMoved, isStateForeign } from '../checkpoint/save-state';
 import { isReliedOn, isSaveDue } from '../checkpoint/save-times';
+import { readShares, saveShares } from '../checkpoint/shares';
 import { confirmExports } from '../planning/exports';
 import { applyResults } from './apply-results';
 import { applyCancel, cancelledEarly, isExecutionCancelled, stepOrGiveUp } from './cancel';
@@ -20,7 +21,7 @@ import { afterClose, type Invocation, type Next, refused } from './invocation';
 import { CONFLICT } from './outcome';
 import { readRoundInput } from './read-results';
 import { watchResponses } from './responses';
-import { readShares, saveShares, sendTasks } from './send-tasks';
+import { sendTasks } from './send-tasks';
 import { emitWaits } from './waits';
 
 /** Rounds that follow each other closely share one look at the open-run marker. */

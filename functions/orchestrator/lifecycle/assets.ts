@@ -68,6 +68,7 @@ export async function batchesToPublish(
   const count = Math.min(MOST_BATCHES, Math.max(1, Math.ceil(assets.files.length / FILES_PER_BATCH)));
   return Array.from({ length: count }, (_, batch) => ({
     source: assets.source,
+    environment: connection.backend.environment,
     files: assets.files.filter((_file, index) => index % count === batch),
     images: batch === 0 ? assets.images : [],
   }));

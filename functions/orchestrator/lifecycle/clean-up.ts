@@ -23,11 +23,12 @@ export function readLeftovers({ work }: Backend, runId: string): Promise<Leftove
   return work.read(leftoversFormat, workKeys.leftovers(runId));
 }
 
-async function purgeParts({ state, region }: Backend, leftovers: Leftovers): Promise<void> {
+async function purgeParts({ environments }: Backend, leftovers: Leftovers): Promise<void> {
   const { runId, stackName, eventCount } = leftovers;
   if (eventCount === undefined) return;
-  const root = { stackName, region };
   try {
+    const { state, region } = environments.connect(leftovers.environment).backend;
+    const root = { stackName, region };
     // Until the run file has every event, some exist only in the files that their tasks wrote.
     if (((await readRunFile(state, root, runId))?.length ?? 0) < eventCount) return;
     const [failure] = await state.purge(state.keys.runParts(root, runId));
@@ -58,12 +59,13 @@ export async function cleanUp(backend: Backend, leftovers: Leftovers): Promise<v
  * that fails is left for the next time, because stopped runs are waiting to be recovered.
  */
 export async function cleanUpMissed(backend: Backend, endedExecutionArn: string | undefined): Promise<void> {
-  const { work, state, region } = backend;
+  const { work, environments } = backend;
   for await (const { key, lastModified } of work.list(workKeys.allLeftovers)) {
     try {
       const leftovers = await work.read(leftoversFormat, key);
       if (!leftovers) continue;
       const { runId, stackName, executionArn } = leftovers;
+      const { state, region } = environments.connect(leftovers.environment).backend;
       const isMissed = executionArn === endedExecutionArn || Date.now() - Number(lastModified) > OVERDUE_MS;
       // A run that still has its marker is recovered, which needs its rounds.
       if (isMissed && !(await isOpen(state, { stackName, region }, runId))) await cleanUp(backend, leftovers);

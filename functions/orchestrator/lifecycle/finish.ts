@@ -109,12 +109,14 @@ export async function finishRun(
     const [outcome] = await allEnded([
       saveOutcome(backend, runId, ours),
       releaseLocks(backend, spec, etags),
-      sendOutcome(run, ours, executionArn),
+      sendOutcome(backend, run, ours, executionArn),
     ]);
     return outcome;
   };
   const eventCount = history.hasParts ? history.events.length : undefined;
-  const leftovers = hasRounds ? { runId, stackName, executionArn, fences: schedule.fences, eventCount } : undefined;
+  const { environment } = backend;
+  const { fences } = schedule;
+  const leftovers = hasRounds ? { runId, stackName, environment, executionArn, fences, eventCount } : undefined;
 
   const saving = persist(backend, run, unsaved);
   // A run without rounds has only its events to save.

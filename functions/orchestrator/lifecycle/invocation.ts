@@ -11,13 +11,13 @@ import {
 } from '../../protocol/cursor';
 import type { Outcome } from '../../protocol/output';
 import type { RunSettings } from '../../protocol/settings';
-import type { Connection } from '../../store/backend';
+import { type Connection, inEnvironment } from '../../store/backend';
 import { persist } from '../checkpoint/persist';
 import type { Round } from '../checkpoint/round-file';
 import { cleanUp } from './clean-up';
 import { type Closed, finishRun } from './finish';
 
-/** One Plan or Advance task, and all that it works with. */
+/** One Plan or Advance task, and all that it works with. It is connected to its stack's environment. */
 export interface Invocation extends RunTask, Connection {
   settings: RunSettings;
 }
@@ -29,8 +29,9 @@ export type Next = NextState & Partial<Closed>;
  * A redriven entry execution keeps its ARN and resumes in the middle of the loop, though its run was interrupted. So it
  * counts as another driver and starts its job again, which recovers that run first.
  */
-export function invocationOf(context: Omit<Invocation, keyof RunTask>, task: RunTask): Invocation {
+export function invocationOf(home: Omit<Invocation, keyof RunTask>, task: RunTask): Invocation {
   const { machine, redrives, state } = task;
+  const context = inEnvironment(home, state.cursor.job.environment);
   if (machine !== 'entry' || redrives === 0) return { ...context, ...task };
   const { job, history } = state.cursor;
   const again = { next: 'plan', job: { ...job, queueUntil: undefined }, history } as const;

@@ -26,7 +26,8 @@ async function resume(invocation: Invocation, open: OpenRun, etags: EtagHints): 
   if (!round) return undefined;
   const spec = round.spec && (await readSpec(invocation.backend, open.runId, round.spec));
   if (!spec || !round.checkpoint || round.driverArn !== invocation.driverArn) return superseded(open.runId);
-  return afterCommit(invocation, await loadRun(spec, round.checkpoint, []), round, pointerAtStart(open, round, etags));
+  const run = await loadRun(invocation.backend, spec, round.checkpoint, []);
+  return afterCommit(invocation, run, round, pointerAtStart(open, round, etags));
 }
 
 /**
@@ -36,7 +37,7 @@ async function resume(invocation: Invocation, open: OpenRun, etags: EtagHints): 
 export async function openRun(invocation: Invocation, given?: Promise<StackRequest>): Promise<Next> {
   const { backend } = invocation;
   const { job, history } = invocation.state.cursor;
-  log.appendKeys({ stackName: job.stackName });
+  log.appendKeys({ environment: job.environment, stackName: job.stackName });
   const reading = given ?? (job.request && backend.work.read(requestFormat, job.request.key));
   // The first look expects the stack to be free. A later one has had to wait, and reads only under the lock.
   const isFirstLook = history === 0;

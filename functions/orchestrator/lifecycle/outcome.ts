@@ -24,6 +24,7 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
     output: {
       stackName: spec.stackName,
       region: spec.environment.region,
+      environment: spec.environmentUri,
       runId: spec.runId,
       result: resultOf(run),
       counts: countsOf(run),

@@ -8,6 +8,7 @@ import type { OpenRun } from '../../store/open-run';
 import { closePin } from '../../store/pins';
 import { checkRun } from '../approval/check';
 import { claimOf } from '../checkpoint/persist';
+import { readShares } from '../checkpoint/shares';
 import { recordRefusal } from '../history/run-events';
 import { NameLocked } from '../planning/name-locks';
 import { completePlan, type Draft, draftPlan, unlessRefused } from '../planning/plan-run';
@@ -23,7 +24,6 @@ import { cancelledEarly, isCancelledEarly } from './cancel';
 import { type Invocation, type Next, refused } from './invocation';
 import { lookAgain, queueBehind } from './queue';
 import { release } from './release';
-import { readShares } from './send-tasks';
 import { asNoOp, closeNoOp, start } from './start';
 import { awaitUploads } from './uploads';
 

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../core/environment';
 import type { NextState } from '../../protocol/cursor';
 import { queueDeadline } from '../../protocol/cursor';
 import { expiryOf, type Lock } from '../../store/lock';
@@ -15,7 +16,7 @@ function describe(holder: OpenRun | Lock): string {
     return `${holder.owner} (${holder.operation ?? 'cdkd'}) until ${expiryOf(holder)}. ${remedy}`;
   }
   const run = `run ${holder.runId} (${holder.command})`;
-  const cancel = `cdkplane cancel ${holder.stackName}`;
+  const cancel = `cdkplane cancel ${qualifiedName(holder)}`;
   return holder.recovering
     ? `${run}, which was stopped. Its recovery waits for the resources that were in progress. ` +
         `Wait for it, raise lockTimeoutSeconds, or stop the waiting with \`${cancel} --force\`.`
@@ -27,7 +28,7 @@ function describe(holder: OpenRun | Lock): string {
 export async function queueBehind(invocation: Invocation, holder: OpenRun | Lock): Promise<NextState> {
   const { job } = invocation.state.cursor;
   if (queueDeadline(job) > Date.now()) return lookAgain(invocation);
-  return refused({ code: 'STACK_LOCKED', message: `${job.stackName} is locked by ${describe(holder)}` });
+  return refused({ code: 'STACK_LOCKED', message: `${qualifiedName(job)} is locked by ${describe(holder)}` });
 }
 
 /** Plans again after a pause that grows as time goes on, unless the execution has been cancelled. */

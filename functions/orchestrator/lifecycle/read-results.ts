@@ -52,7 +52,7 @@ export async function readRoundInput(
   const results = new Map([...fresh, ...(await readResults(backend, runId, overdue))]);
   const encrypted = [spec.stacks, state.stacks, journal.file, journal.operations, [...results.values()]];
   return {
-    run: await loadRun(spec, previous.checkpoint, encrypted),
+    run: await loadRun(backend, spec, previous.checkpoint, encrypted),
     cancel,
     statusOf: (inFlight) => ({
       report: reportOf(inFlight),

@@ -56,7 +56,7 @@ export async function takeOver(invocation: Invocation, open: OpenRun, etag: stri
     const lock = await takeLock(backend.state, { stackName, region: open.region }, claimOf(spec));
     if ('heldBy' in lock) return queueBehind(invocation, lock.heldBy);
   }
-  const run = await loadRun(spec, { ...latest.checkpoint, round: last + 1 }, []);
+  const run = await loadRun(backend, spec, { ...latest.checkpoint, round: last + 1 }, []);
   const { schedule } = run;
   schedule.fences.push(run.round);
   // A run that had committed its end has a result, and lacks only its closing.

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { same } from '../../core/json';
+import { environmentUri } from '../../core/environment';
 import {
   type ActiveStep,
   isActive,
@@ -8,17 +8,15 @@ import {
   type Run,
   recentlyCreated,
   selectRound,
-  sharesAfterRound,
   stateOf,
 } from '../../engine';
-import { type Job, ROUND_WIDTH } from '../../protocol/cursor';
+import { ROUND_WIDTH } from '../../protocol/cursor';
 import { INITIAL_CALLBACK_CONTEXT } from '../../protocol/operation';
 import type { RunSettings } from '../../protocol/settings';
 import { lostAfter, type TaskRequest, taskRequestFormat } from '../../protocol/task';
-import type { Backend } from '../../store/backend';
 import { stackIdOf } from '../../store/cdkd/stack-id';
-import { readStackQueue, type StoredQueue, tryToSaveStackQueue } from '../../store/stack-queue';
 import type { RoundTasks } from '../checkpoint/round-file';
+import type { Shares } from '../checkpoint/shares';
 
 /** A Wait state takes whole seconds and a round of its own, so a shorter pause is taken in the task. */
 const LINGER_MS = 2_000;
@@ -37,6 +35,7 @@ function requestFor(run: Run, step: ActiveStep, index: number, { taskMs }: RunSe
     rootStackName: spec.stackName,
     stackName,
     logicalId,
+    environment: environmentUri(spec.environment),
     stackId: stackIdOf(spec.environment, stackName, stateOf(run, stackName)),
     operationId,
     operation,
@@ -57,11 +56,11 @@ function requestFor(run: Run, step: ActiveStep, index: number, { taskMs }: RunSe
 }
 
 /** Chooses this round's tasks and marks them as in flight. If there are none, it says when to look again. */
-export async function sendTasks(run: Run, settings: RunSettings, shared?: StoredQueue): Promise<RoundTasks> {
+export async function sendTasks(run: Run, settings: RunSettings, shared?: Shares): Promise<RoundTasks> {
   const { schedule, history } = run;
   if (schedule.phase === 'closed') return {};
   const awaitsResults = schedule.steps.some((step) => isActive(step) && step.active.inFlight);
-  const sharing = shared && { stackName: run.spec.stackName, shares: shared.queue.shares };
+  const sharing = shared?.sharing;
   run.now = Date.now();
   let selection = selectRound(schedule, run.now, ROUND_WIDTH, sharing);
   const lingerUntil = run.now + LINGER_MS;
@@ -78,17 +77,4 @@ export async function sendTasks(run: Run, settings: RunSettings, shared?: Stored
   history.hasParts = true;
   const requests = selection.chosen.map((step, index) => requestFor(run, step, index, settings));
   return { task: 'provision', items: requests.map(taskRequestFormat.format) };
-}
-
-/** The queue lists the shares of each rate. A job beside which no other stack can run reads nothing. */
-export async function readShares({ work }: Backend, { slot }: Job): Promise<StoredQueue | undefined> {
-  return slot?.sharesRates ? readStackQueue(work, slot.queueId) : undefined;
-}
-
-/** Writes only when the run starts or stops using a rate. If the write fails, the next round tries again. */
-export async function saveShares({ work }: Backend, run: Run, stored: StoredQueue | undefined): Promise<void> {
-  if (!stored) return;
-  const { queue, etag } = stored;
-  const shares = sharesAfterRound(run, { stackName: run.spec.stackName, shares: queue.shares });
-  if (!same(shares, queue.shares)) await tryToSaveStackQueue(work, { queue: { ...queue, shares }, etag });
 }

@@ -7,10 +7,10 @@ import { type AssetBatch, assetBatchFormat } from '../../protocol/assets';
 import type { EtagHints, RunPointer } from '../../protocol/cursor';
 import type { Backend } from '../../store/backend';
 import type { OpenRun } from '../../store/open-run';
-import type { StoredQueue } from '../../store/stack-queue';
 import { HISTORY_TIMEOUT_MS } from '../checkpoint/persist';
 import { commitRound, type Round, type RoundTasks } from '../checkpoint/round-file';
 import { ABSENT } from '../checkpoint/save-state';
+import type { Shares } from '../checkpoint/shares';
 import { startedEvent } from '../history/run-events';
 import { newExports } from '../planning/exports';
 import type { Draft, PlannedRun } from '../planning/plan-run';
@@ -75,7 +75,7 @@ async function firstRound(
   planned: PlannedRun,
   items: AssetBatch[],
   mustConfirm: boolean,
-  shared?: StoredQueue,
+  shared?: Shares,
 ): Promise<RoundTasks> {
   if (items.length > 0) return { task: 'publish', items: items.map(assetBatchFormat.format) };
   if (mustConfirm) return {};
@@ -107,7 +107,7 @@ export async function start(
   planned: PlannedRun,
   toPublish: AssetBatch[],
   hints: EtagHints,
-  shared?: StoredQueue,
+  shared?: Shares,
 ): Promise<Next> {
   const { backend, driverArn } = invocation;
   const { run } = planned;

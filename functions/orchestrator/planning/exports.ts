@@ -79,5 +79,5 @@ export async function confirmExports(backend: Backend, run: Run): Promise<Failur
   }
   if (!Object.values(state.stacks).some(({ withdrawingExports }) => withdrawingExports)) return undefined;
   state.importers = await findImporters(states, spec);
-  return exportInUse(spec.removedExports, state.importers);
+  return exportInUse(spec.removedExports, state.importers, spec.environmentUri);
 }

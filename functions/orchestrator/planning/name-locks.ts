@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { type ClaimChanges, type HeldClaim, type Run, settingsOf } from '../../engine';
 import type { Job } from '../../protocol/cursor';
@@ -27,13 +28,14 @@ export class NameLocked extends CdkplaneError {
     { logicalId, id }: HeldClaim,
     private readonly holder: NameLock,
     isClash: boolean,
+    environment: string | undefined,
   ) {
     const needs = `${logicalId} needs the ${id}, which run ${holder.runId} of ${holder.stackName} is creating`;
     super(
       isClash ? 'RESOURCE_FAILED' : 'STACK_LOCKED',
       isClash
         ? `${needs}. Nothing was changed. Declare it in one stack only.`
-        : `${needs} or deleting. Wait for it, run \`cdkplane cancel ${holder.stackName}\`, or raise lockTimeoutSeconds.`,
+        : `${needs} or deleting. Wait for it, run \`cdkplane cancel ${qualifiedName({ ...holder, environment })}\`, or raise lockTimeoutSeconds.`,
     );
   }
 
@@ -88,7 +90,13 @@ export async function lockNames(backend: Backend, { spec, types }: Run, changes:
     if (lost) throw nameTaken(lost.claim, lost.holder);
     // Run ids sort by their start.
     const ahead = refused.find(({ holder }) => holder.runId < runId || !isNew(holder));
-    if (ahead) throw new NameLocked(ahead.claim, ahead.holder, isClash(ahead) && ahead.claim.parent !== undefined);
+    if (ahead)
+      throw new NameLocked(
+        ahead.claim,
+        ahead.holder,
+        isClash(ahead) && ahead.claim.parent !== undefined,
+        backend.environment,
+      );
     wanted = refused.map(({ claim }) => claim);
     if (wanted.length > 0) await sleep(RETRY_MS);
   }

@@ -57,7 +57,7 @@ function assertCommandApplies(
   if (command !== 'deploy' && !tree.stored.has(stackName)) {
     throw new CdkplaneError(
       'STACK_NOT_FOUND',
-      `There is no stack ${stackName} in ${backend.region}. \`cdkplane state list\` shows those there are.`,
+      `There is no stack ${stackName} in ${backend.environment ?? backend.region}. \`cdkplane state list\` shows those there are, by the names that commands take.`,
     );
   }
   if (command === 'rollback' && !journal?.segments.length) {
@@ -89,7 +89,7 @@ async function compile(
   if (!source) return { stacks: {} };
   const cipher = memoize(() =>
     openCipher({
-      region: backend.region,
+      region: backend.homeRegion,
       keyArn: settings.encryptionKeyArn,
       documents: [tree.states, source.parameters, lookups.imported, noEchoDefaultsOf(source), source.outsideTemplates],
       durable: identity !== undefined,
@@ -136,7 +136,8 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
     readJournal(journalReader, stack),
     identity && (planning.timings ?? readTimings(backend)),
     assertUploadUnchanged(backend, request),
-    basis.decryptSsmValues(backend.region),
+    basis.decryptSsmValues(backend.homeRegion),
+    backend.environments.assertReachable(backend.account),
   ]);
   expectSameStates(basis, tree);
   basis.expectSame(`the journal of ${stackName}`, (await journalFile)?.etag ?? null);
@@ -161,6 +162,7 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
     command,
     stackName,
     environment: target.environment,
+    environmentUri: backend.environment,
     options,
     stacks,
     settings: request.deploy?.settings,
@@ -187,6 +189,7 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
   return withSsmValuesRead(
     lookups,
     await loadRun(
+      backend,
       spec,
       firstCheckpoint(states, journal, timings?.changeTimes),
       [tree.states, journal, stacks],

@@ -5,9 +5,11 @@ import { uriOf } from '../../assembly/s3-location';
 import type { ZipMember } from '../../assembly/zip';
 import type { ZippedAssembly } from '../../assembly/zipped';
 import { isAccessDenied } from '../../core/aws-errors';
+import { isSameStack } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import type { Target } from '../../core/target';
 import type { AssemblySource, FileAsset, StackAssets } from '../../protocol/assets';
+import type { AssetsToBuild } from '../../protocol/plan';
 import { announcedUntil } from '../../store/announcements';
 import { Marks } from '../../store/asset-marks';
 import type { Connection } from '../../store/backend';
@@ -16,7 +18,7 @@ import { planKeys } from '../../store/plans';
 import { assetsNamedIn } from '../../store/references/scanner';
 import type { PlannedRun } from '../planning/plan-run';
 import { assetsNeeded } from '../planning/release-assets';
-import type { StackRequest } from '../planning/request';
+import { byEnvironment, type StackRequest } from '../planning/request';
 
 const FILE_MODE = 0o100644;
 /** It makes the zip an assembly that Publish can open. */
@@ -27,7 +29,7 @@ export interface KeptAssets {
   source: AssemblySource;
   /** The URIs of the files that it holds. */
   copied: ReadonlySet<string>;
-  toBuild: StackAssets;
+  toBuild: AssetsToBuild;
 }
 
 export function assetsOf(requests: readonly StackRequest[]): StackAssets {
@@ -54,7 +56,7 @@ async function pin(
   const storage = requests[0]?.markedStorage ?? backend.defaultAssetStorage;
   const marks = new Marks();
   for (const request of requests) {
-    const planned = plans.find(({ changeSet }) => changeSet.stackName === request.stackName);
+    const planned = plans.find(({ changeSet }) => isSameStack(changeSet, request));
     marks.add(planned ? assetsNeeded(request, planned, storage) : assetsNamedIn([request.deploy], storage));
   }
   const named = marks.toJSON();
@@ -74,7 +76,7 @@ async function membersOf(zip: ZippedAssembly, { path, packaging }: FileAsset): P
 
 /** Returns the files that the zip had. The templates stay behind, because they may hold NoEcho defaults. */
 async function copy(
-  { backend, target }: Connection,
+  { backend }: Connection,
   from: AssemblySource,
   files: readonly FileAsset[],
   key: string,
@@ -89,11 +91,29 @@ async function copy(
     const contents = await Promise.all(files.map((file) => membersOf(zip, file)));
     const found = files.filter((_, index) => contents[index]?.length);
     const members = uniqBy([...contents.flat(), EMPTY_MANIFEST], ({ name }) => name);
+    const { target } = backend.environments.home;
     if (found.length > 0) await uploadAsset(target, { bucket: backend.work.name, key }, zipOf(members));
     return found;
   } finally {
     zip.close();
   }
+}
+
+/** Pins one environment's assets, and gives those that may not be there when the plan is applied. */
+async function pinAndLook(
+  connection: Connection,
+  planId: string,
+  requests: readonly StackRequest[],
+  plans: readonly PlannedRun[],
+): Promise<AssetsToBuild> {
+  const { environment } = connection.backend;
+  const { files, images } = assetsOf(requests);
+  const mayBeDeleted = await pin(connection, planId, requests, plans);
+  const found = mayBeDeleted ? undefined : await tryFindMissing(connection.target, { files, images: [] });
+  return {
+    files: (found?.files ?? files).map((file) => ({ ...file, environment })),
+    images: images.map((image) => ({ ...image, environment })),
+  };
 }
 
 /**
@@ -106,11 +126,11 @@ export async function keepAssets(
   requests: readonly StackRequest[],
   plans: readonly PlannedRun[],
 ): Promise<KeptAssets> {
-  const { backend, target } = connection;
-  const { files, images } = assetsOf(requests);
-  const mayBeDeleted = await pin(connection, planId, requests, plans);
-  const found = mayBeDeleted ? undefined : await tryFindMissing(target, { files, images: [] });
-  const missing = found?.files ?? files;
+  const { backend } = connection;
+  const absent = await Promise.all(
+    byEnvironment(connection, requests).map((group) => pinAndLook(group.context, planId, group.requests, plans)),
+  );
+  const [missing, images] = [absent.flatMap((one) => one.files), absent.flatMap((one) => one.images)];
 
   const key = planKeys.assets(planId);
   const from = requests[0]?.upload && requests[0].deploy?.assets?.source;

@@ -1,6 +1,7 @@
 import { memoize } from 'es-toolkit/function';
 import { mapValues, omit, omitBy } from 'es-toolkit/object';
 import { uriOf } from '../../assembly/s3-location';
+import { isSameStack, qualifiedName } from '../../core/environment';
 import { same } from '../../core/json';
 import { newTimedId } from '../../core/timed-id';
 import { boundsOf } from '../../engine';
@@ -33,13 +34,13 @@ export interface Planned {
 
 export function stackOutputsOf({ plans, outputs, refusals = [] }: Planned): StackPlanOutput[] {
   const stacks = outputs ?? plans.map(({ changeSet }) => dryRunOutputOf(changeSet));
-  const names = stacks.map(({ stackName }) => stackName);
+  const names = stacks.map(qualifiedName);
   // No refusal may get lost, so one that is about none of these stacks goes with the first.
-  const ownerOf = ({ stackName = '' }: Refusal): string | undefined =>
-    names.find((name) => name === rootNameOf(stackName)) ?? names[0];
+  const ownerOf = ({ stackName = '', environment }: Refusal): string | undefined =>
+    names.find((name) => name === qualifiedName({ stackName: rootNameOf(stackName), environment })) ?? names[0];
   return stacks.map(({ broadensPermissions = false, losesData = [], ...output }) => ({
     ...output,
-    refusals: refusals.filter((refusal) => ownerOf(refusal) === output.stackName),
+    refusals: refusals.filter((refusal) => ownerOf(refusal) === qualifiedName(output)),
     broadensPermissions,
     losesData,
   }));
@@ -78,12 +79,12 @@ async function storeRequests(
   kept: KeptAssets | undefined,
 ): Promise<void> {
   const cipher = memoize(() =>
-    openCipher({ region: backend.region, keyArn: settings.encryptionKeyArn, documents: [], durable: true }),
+    openCipher({ region: backend.homeRegion, keyArn: settings.encryptionKeyArn, documents: [], durable: true }),
   );
   const freeze = async (request: StackRequest, wave: number): Promise<StackRequest> => {
-    const { stackName, options, deploy, upload } = request;
-    const planned = plans.find(({ changeSet }) => changeSet.stackName === stackName);
-    const earlierStacks = waves.slice(0, wave).flatMap((earlier) => earlier.map((one) => one.stackName));
+    const { options, deploy, upload } = request;
+    const planned = plans.find(({ changeSet }) => isSameStack(changeSet, request));
+    const earlierStacks = waves.slice(0, wave).flatMap((earlier) => earlier.map(qualifiedName));
     return {
       ...request,
       // Nobody has seen what a stack would do that could not be planned, so it stops for a plan of its own.

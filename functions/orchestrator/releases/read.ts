@@ -1,5 +1,6 @@
 import { union } from 'es-toolkit/array';
 import { mapValues } from 'es-toolkit/object';
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import type { DeployInput, RunOptions } from '../../protocol/input';
 import type { Backend } from '../../store/backend';
@@ -23,22 +24,23 @@ function notFound(stackName: string, problem: string): CdkplaneError {
 
 /** The source of one of a stack's releases. It needs nothing that was uploaded for the deploy. */
 export async function readRelease(
-  { state, region }: Backend,
+  { state, region, environment }: Backend,
   stackName: string,
   runId: string,
   input: DeployInput,
 ): Promise<DeploySource & { inherited: Inherited }> {
   const stack = { stackName, region };
+  const name = qualifiedName({ stackName, environment });
   const release = await findRelease(state, stack, runId);
   if (!release) {
     const shown = JSON.stringify(runId.slice(0, LONGEST_ID_SHOWN));
-    throw notFound(stackName, `${stackName} has no release ${shown}. Only a deploy that succeeded is one.`);
+    throw notFound(name, `${stackName} has no release ${shown}. Only a deploy that succeeded is one.`);
   }
   const key = releaseSourceKey(state.keys, stack, release.sourceDigest);
   const source = (await readDocument(state, releaseSourceSchema, key))?.document;
   if (!source) {
     const remedy = `Restore it from the bucket's history, or choose another release of ${stackName}.`;
-    throw notFound(stackName, `The source of release ${runId}, ${key}, has been deleted. ${remedy}`);
+    throw notFound(name, `The source of release ${runId}, ${key}, has been deleted. ${remedy}`);
   }
 
   const { fetched = {}, processed = {} } = source.outsideTemplates ?? {};

@@ -36,7 +36,7 @@ async function withDefaultsEncrypted(source: ReleaseSource, { planning, simulati
   if (secretDefaultsIn(source).length === 0) return source;
   const copy = structuredClone(source);
   const cipher = await openCipher({
-    region: planning.backend.region,
+    region: planning.backend.homeRegion,
     keyArn: planning.settings.encryptionKeyArn,
     documents: [simulations.certain.end.state.stacks, secretDefaultsIn(copy)],
     durable: true,

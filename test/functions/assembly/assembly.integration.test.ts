@@ -49,9 +49,9 @@ async function put(Body, Key = `uploads/${randomUUID()}`) {
   calls = [];
   return `s3://work/${Key}`;
 }
-const readBytes = async (bytes) => readAssembly(connection, await put(bytes), storage);
+const readBytes = async (bytes) => readAssembly(connection, await put(bytes));
 const read = async (files) => readBytes(await zipped(files));
-const load = async (files) => (await read(files)).stacks[0].load();
+const load = async (files) => (await read(files)).stacks[0].load(connection.target.environment, storage);
 const refusal = (code, text) => ({ code, message: expect.stringMatching(text) });
 const asset = async (Key) =>
   Buffer.from(
@@ -91,11 +91,11 @@ describe('reading', () => {
       {
         stackName: 'Prod-Api',
         environment: { region: 'us-east-1' },
-        dependencies: ['Prod-Db'],
+        dependencies: [{ stackName: 'Prod-Db' }],
         parameters: { Size: '2' },
       },
     ]);
-    expect((await stacks[2].load()).assets.files).toEqual([
+    expect((await stacks[2].load(connection.target.environment, storage)).assets.files).toEqual([
       { bucket: 'our-assets', key: 'a.zip', path: 'asset.a', packaging: 'zip' },
     ]);
   });
@@ -113,7 +113,7 @@ describe('reading', () => {
   ])('an assembly may be zipped %s', async (_, zip, topFolder) => {
     const { source, stacks } = await readBytes(await zip(assemblyOf({ Shop: {} })));
     expect(source.topFolder).toBe(topFolder);
-    expect((await stacks[0].load()).template.body).toEqual(queueTemplate());
+    expect((await stacks[0].load(connection.target.environment, storage)).template.body).toEqual(queueTemplate());
   });
 
   test('an assembly from a newer CDK is read', async () => {
@@ -200,9 +200,7 @@ describe('reading', () => {
     await expect(readBytes('{}')).rejects.toMatchObject(refusal('INVALID_ASSEMBLY', /cannot be read as a zip/));
     await expect(readBytes('')).rejects.toMatchObject({ code: expect.stringMatching(/^INVALID_/) });
     for (const uri of ['s3://work/none.zip', 's3://nowhere/none.zip']) {
-      await expect(readAssembly(connection, uri, storage)).rejects.toMatchObject(
-        refusal('INVALID_INPUT', `${uri} does not`),
-      );
+      await expect(readAssembly(connection, uri)).rejects.toMatchObject(refusal('INVALID_INPUT', `${uri} does not`));
     }
   });
 
@@ -210,7 +208,7 @@ describe('reading', () => {
     sabotage = () => {
       throw Object.assign(new Error('no'), { name: 'AccessDenied' });
     };
-    await expect(readAssembly(connection, 's3://theirs/a.zip', storage)).rejects.toMatchObject(
+    await expect(readAssembly(connection, 's3://theirs/a.zip')).rejects.toMatchObject(
       refusal('INVALID_INPUT', /s3:\/\/work\/uploads\//),
     );
   });
@@ -220,7 +218,9 @@ describe('reading', () => {
     await expect(readBytes(huge)).rejects.toMatchObject(refusal('LIMIT_EXCEEDED', /1 GB/));
 
     const long = await readBytes(declaring(await zipped(shop), 'Shop.template.json', 'size', 6 * MB));
-    await expect(long.stacks[0].load()).rejects.toMatchObject(refusal('LIMIT_EXCEEDED', /5 MB/));
+    await expect(long.stacks[0].load(connection.target.environment, storage)).rejects.toMatchObject(
+      refusal('LIMIT_EXCEEDED', /5 MB/),
+    );
 
     const zip64End = Buffer.alloc(56 + 20 + 22);
     zip64End.writeUInt32LE(0x06064b50, 0);
@@ -240,7 +240,7 @@ describe('publishing', () => {
   async function prepare(files, contents, dockerImages?, tamper = (zip) => zip) {
     const zip = await zipped(under('cdk.out/', { ...assemblyOf({ Shop: { files, dockerImages } }), ...contents }));
     const { source, stacks, close } = await readBytes(tamper(zip));
-    const { assets } = await stacks[0].load();
+    const { assets } = await stacks[0].load(connection.target.environment, storage);
     close();
     return { source, publish: () => publishAssets(connection, source, JSON.parse(JSON.stringify(assets))) };
   }

@@ -22,8 +22,8 @@ async function pathsIn(stack, more = {}, Metadata?) {
     ...more,
   };
   const find = async (path) => all[path] && { size: 1, read: async () => bytesOf(all[path]) };
-  const [shop] = await readStacks({ origin: 'cdk.out', find }, environment, storage);
-  const loaded = await shop.load();
+  const [shop] = await readStacks({ origin: 'cdk.out', find });
+  const loaded = await shop.load(environment, storage);
   return [loaded.template, loaded.nestedTemplates['child.json']].map(
     ({ body }) => body.Resources.Queue.Metadata?.['aws:cdk:path'],
   );

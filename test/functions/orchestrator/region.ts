@@ -76,7 +76,7 @@ export class Region extends Account {
       optionsChecked: true,
       deploy,
     }));
-    const dependencies = withImpliedOrder(sources);
+    const dependencies = withImpliedOrder(sources, this.context.target.environment);
     return this.dryRun({ waves: arrange(requests, dependencies), dependencies });
   }
 

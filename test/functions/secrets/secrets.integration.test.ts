@@ -29,10 +29,13 @@ function task(Class = Secrets) {
       return new Constructor({ region }).send(command);
     },
   });
-  return { secrets: new Class({ region, client }), sent };
+  return { secrets: new Class({ region, client, homeClient: client }), sent };
 }
 
-const failingWith = (error) => new Secrets({ region, client: () => ({ send: () => Promise.reject(error) }) });
+function failingWith(error) {
+  const client = () => ({ send: () => Promise.reject(error) });
+  return new Secrets({ region, client, homeClient: client });
+}
 const durableCipher = (...documents) => openCipher({ region, keyArn, documents, durable: true });
 
 useMoto();
@@ -138,7 +141,9 @@ describe('dynamic references', () => {
   test('running out of time passes through, to end the slice', async () => {
     const client = (Constructor) =>
       clientWithin(Constructor, targetAt({ region } as never), { notAfter: 0, abortAt: 0 });
-    await expect(new Secrets({ region, client }).resolve(reference('ssm:/plain'))).rejects.toBeInstanceOf(OutOfTime);
+    await expect(
+      new Secrets({ region, client, homeClient: client }).resolve(reference('ssm:/plain')),
+    ).rejects.toBeInstanceOf(OutOfTime);
   });
 });
 

@@ -1,4 +1,5 @@
 import { memoize } from 'es-toolkit/function';
+import { environmentUri } from '../../../core/environment';
 import { CdkplaneError } from '../../../core/errors';
 import type { Json, JsonObject } from '../../../core/json';
 import { didYouMean } from '../../../core/suggest';
@@ -8,9 +9,11 @@ import type { Reads } from '../../../engine';
 import type { OutsideTemplates } from '../../../protocol/templates';
 import { parseReference } from '../../../secrets/references';
 import { hideEncrypted, holdsSecret } from '../../../secrets/tokens';
+import type { Backend, Connection } from '../../../store/backend';
 import { exportsOf, outputOf, surelyExports } from '../../../store/cdkd/exports';
+import { sourceRootOf } from '../../../store/environments/locate';
 import { readExportHints } from '../../../store/exports-index';
-import { readState, type StackState } from '../../../store/state';
+import type { StackState } from '../../../store/state';
 import type { Lookups } from '../../../template/model';
 import { type ApprovedBasis, Basis } from './basis';
 import type { RegionStates } from './region-states';
@@ -23,8 +26,8 @@ interface Imported {
 
 interface Found<T = Json> {
   value: T;
-  /** The stack of this region that it is from. */
-  sourceStack?: string;
+  /** The qualified name of the root stack that it is from. */
+  sourceRoot?: string;
 }
 
 export class ExportNotFound extends CdkplaneError {
@@ -34,6 +37,20 @@ export class ExportNotFound extends CdkplaneError {
   ) {
     super('EXPORT_NOT_FOUND', `No stack exports ${exportName}.${hint} Deploy the stack that does first.`);
   }
+}
+
+/**
+ * The role only tells the account. Its stacks' states are here, and what CloudFormation has there is read through the
+ * target role, so the account must be one that the installation lists.
+ */
+function accountOfRole({ environments }: Backend, roleArn: string, region: string): Connection {
+  const account = /^arn:[^:]+:iam::(\d{12}):role\//.exec(roleArn)?.[1];
+  if (!account) {
+    const problem = `The RoleArn of Fn::GetStackOutput is ${JSON.stringify(hideEncrypted(roleArn))}`;
+    throw new CdkplaneError('INVALID_TEMPLATE', `${problem}. Give the ARN of a role in the other stack's account.`);
+  }
+  const listed = environments.all().find(({ backend }) => backend.account === account);
+  return listed ?? environments.connect(environmentUri({ account, region }));
 }
 
 /** Answers what the templates of one run ask of the account. Each SDK client loads on first use. */
@@ -90,12 +107,12 @@ export class AccountLookups {
 
   private async lookUp<T extends Json>(lookup: string, find: () => Promise<Found<T>>): Promise<T> {
     const description = `the value of ${hideEncrypted(lookup)}`;
-    const { value, sourceStack } = await find().catch((error: unknown) => {
+    const { value, sourceRoot } = await find().catch((error: unknown) => {
       if (error instanceof CdkplaneError && error.code === 'EXPORT_NOT_FOUND') this.basis.expectSame(description, null);
       throw error;
     });
     this.values[lookup] = hideEncrypted(value);
-    this.basis.expectSame(description, value, sourceStack);
+    this.basis.expectSame(description, value, sourceRoot);
     return value;
   }
 
@@ -132,8 +149,9 @@ export class AccountLookups {
     const exported = sourceStack && state ? outputOf(sourceStack, state, exportName) : undefined;
     if (sourceStack && exported !== undefined) {
       this.imported.push({ sourceStack, exportName, value: exported });
-      reads.imports = [...(reads.imports ?? []), { sourceStack, sourceRegion: this.region, exportName }];
-      return { value: exported, sourceStack };
+      const source = { sourceStack, sourceRegion: this.region };
+      reads.imports = [...(reads.imports ?? []), { ...source, exportName }];
+      return { value: exported, sourceRoot: sourceRootOf(this.states.backend, source) };
     }
     const value = (await this.foreignExports()).get(exportName)?.value;
     if (value !== undefined) return { value };
@@ -144,31 +162,24 @@ export class AccountLookups {
 
   private async stackOutput(request: Parameters<Lookups['stackOutput']>[0], reads: Reads): Promise<Found> {
     const { stackName, outputName, region = this.region, roleArn } = request;
-    if (roleArn) {
-      throw new CdkplaneError(
-        'WRONG_ENVIRONMENT',
-        `Fn::GetStackOutput cannot read ${stackName} through a role. Pass the value as a parameter.`,
-      );
-    }
-    const state =
-      region === this.region
-        ? await this.states.get(stackName)
-        : (await readState(this.states.backend.state, { stackName, region }))?.state;
-    if (state) {
-      reads.outputReads = [...(reads.outputReads ?? []), { sourceStack: stackName, sourceRegion: region, outputName }];
-    }
+    const { backend } = this.states;
+    const there = roleArn ? accountOfRole(backend, roleArn, region) : { backend, target: this.target };
+    const sourceAccount = there.backend.account === backend.account ? undefined : there.backend.account;
+    const source = { sourceStack: stackName, sourceRegion: region, ...(sourceAccount && { sourceAccount }) };
+    const state = await this.states.getSource(source, there.backend.state);
+    if (state) reads.outputReads = [...(reads.outputReads ?? []), { ...source, outputName }];
     const value = state
       ? outputOf(stackName, state, outputName)
       : await (await import('./cloudformation')).cloudFormationOutput(
-          this.target.inRegion(region),
+          there.target.inRegion(region),
           stackName,
           outputName,
         );
-    if (value !== undefined) return { value, sourceStack: region === this.region ? stackName : undefined };
+    if (value !== undefined) return { value, sourceRoot: sourceRootOf(backend, source) };
     if (this.states.earlier?.incomplete) return { value: UNKNOWN };
     throw new CdkplaneError(
       'EXPORT_NOT_FOUND',
-      `There is no stack ${stackName} in ${region} with the output ${outputName}. Deploy it first.`,
+      `There is no stack ${stackName} in ${region}${sourceAccount ? ` of account ${sourceAccount}` : ''} with the output ${outputName}. Deploy it first.`,
     );
   }
 }

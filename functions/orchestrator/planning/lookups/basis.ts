@@ -5,14 +5,13 @@ import { CdkplaneError } from '../../../core/errors';
 import { type Json, own } from '../../../core/json';
 import { holdsUnknown } from '../../../core/unknown';
 import { openDecrypter } from '../../../secrets/encryption';
-import { rootNameOf } from '../../../store/keys';
 import { PLAN_AGAIN } from '../../../store/plans';
 
 const texts = z.record(z.string(), z.string());
 
 export const approvedBasisSchema = z.object({
   planId: z.string(),
-  /** The plan's root stacks that come before this one. */
+  /** The qualified names of the plan's root stacks that come before this one. */
   earlierStacks: z.array(z.string()),
   digests: texts,
   stackInstanceIds: texts,
@@ -45,13 +44,13 @@ export class Basis {
    * Notes a value, and throws if the approved plan saw another. What that plan did not know cannot have changed, and
    * what comes from one of its earlier stacks may.
    */
-  expectSame(description: string, value: Json, sourceStack?: string): void {
+  expectSame(description: string, value: Json, sourceRoot?: string): void {
     if (holdsUnknown(value)) return;
     const [key, digest] = [digestOf(description), digestOf(value)];
     this.digests[key] = digest;
     const { approved } = this;
     if (!approved || (own(approved.digests, key) ?? digest) === digest) return;
-    if (sourceStack !== undefined && approved.earlierStacks.includes(rootNameOf(sourceStack))) return;
+    if (sourceRoot !== undefined && approved.earlierStacks.includes(sourceRoot)) return;
     throw planStale(approved.planId, `${description} has changed since it was made`);
   }
 

@@ -1,13 +1,16 @@
 import pLimit from 'p-limit';
+import { parseQualifiedName, qualifiedName } from '../../../core/environment';
 import type { Backend } from '../../../store/backend';
+import { locateSource, type StackSource } from '../../../store/environments/locate';
 import { listStackNames } from '../../../store/stacks';
 import { readState, type StackState } from '../../../store/state';
+import type { StateBucket } from '../../../store/state-bucket';
 
 const READS_AT_ONCE = 32;
 
 /** In a dry run of several stacks: how the stacks before this one would end up. */
 export interface Earlier {
-  /** `undefined` for a stack that would be gone. */
+  /** By qualified name, in every environment. `undefined` for a stack that would be gone. */
   states: ReadonlyMap<string, StackState | undefined>;
   /** One of them could not be planned, so anything that is missing may yet be created. */
   incomplete: boolean;
@@ -15,7 +18,7 @@ export interface Earlier {
   parameters?: ReadonlyMap<string, string>;
 }
 
-/** The states of this region's stacks, each read at most once. */
+/** The states of one environment's stacks, each read at most once. */
 export class RegionStates {
   private readonly reads = new Map<string, Promise<StackState | undefined>>();
   private readonly limit = pLimit(READS_AT_ONCE);
@@ -27,7 +30,17 @@ export class RegionStates {
   ) {}
 
   async get(stackName: string): Promise<StackState | undefined> {
-    return this.earlier?.states.has(stackName) ? this.earlier.states.get(stackName) : this.stored(stackName);
+    const name = qualifiedName({ stackName, environment: this.backend.environment });
+    return this.earlier?.states.has(name) ? this.earlier.states.get(name) : this.stored(stackName);
+  }
+
+  /** A stack in any region of an account, whose states `bucket` has. */
+  async getSource(source: StackSource, bucket: StateBucket): Promise<StackState | undefined> {
+    const { stackName, environment } = locateSource(this.backend, source);
+    if (environment === this.backend.environment) return this.get(stackName);
+    const name = qualifiedName({ stackName, environment });
+    if (this.earlier?.states.has(name)) return this.earlier.states.get(name);
+    return (await readState(bucket, { stackName, region: source.sourceRegion }))?.state;
   }
 
   private stored(stackName: string): Promise<StackState | undefined> {
@@ -41,7 +54,10 @@ export class RegionStates {
   /** The stacks that may have state. */
   async names(except: readonly string[] = []): Promise<string[]> {
     this.listing ??= listStackNames(this.backend.state);
-    const names = new Set([...(this.earlier?.states.keys() ?? []), ...(await this.listing)]);
+    const earlier = [...(this.earlier?.states.keys() ?? [])]
+      .map(parseQualifiedName)
+      .filter(({ environment }) => environment === this.backend.environment);
+    const names = new Set([...earlier.map(({ stackName }) => stackName), ...(await this.listing)]);
     return [...names].filter((name) => !except.includes(name));
   }
 

@@ -11,6 +11,7 @@ import { CdkplaneError, messageOf, nameOf } from '../../../core/errors';
 import { type JsonObject, mapStrings } from '../../../core/json';
 import { enforceLimit } from '../../../core/limits';
 import type { Connection } from '../../../store/backend';
+import { uploadTemplate } from '../../../store/environments/template-url';
 import { workKeys } from '../../../store/work-keys';
 import { parseTemplate } from '../../../template/read/parse';
 import { usesTransforms } from '../../../template/structure';
@@ -35,16 +36,14 @@ function failed(reason: string): CdkplaneError {
 }
 
 async function templateSource(
-  { backend, target }: Connection,
+  connection: Connection,
   name: string,
   body: JsonObject,
 ): Promise<Pick<CreateChangeSetInput, 'TemplateBody' | 'TemplateURL'>> {
   const text = JSON.stringify(body);
   enforceLimit('transformedBytes', Buffer.byteLength(text), 'It');
   if (Buffer.byteLength(text) <= LARGEST_BODY_BYTES) return { TemplateBody: text };
-  const key = workKeys.transformed(name);
-  await backend.work.put(key, text);
-  return { TemplateURL: `https://s3.${backend.region}.${target.environment.urlSuffix}/${backend.work.name}/${key}` };
+  return { TemplateURL: await uploadTemplate(connection, workKeys.transformed(name), text) };
 }
 
 async function create(connection: Connection, name: string, { body, parameters }: Submission): Promise<void> {

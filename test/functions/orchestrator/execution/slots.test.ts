@@ -12,6 +12,7 @@ async function timedOut() {
     work,
     region: 'us-east-1',
     state: { head: async () => undefined, keys: { openRun: () => 'marker' } },
+    environments: { connect: () => ({ backend }) },
   };
   const assets = {
     source: { bucket: 'work', key: 'assembly.zip', etag: '1', topFolder: '' },

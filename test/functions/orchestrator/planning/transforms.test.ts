@@ -28,7 +28,7 @@ beforeEach(() => {
     DeleteStack: async ({ StackName }) => stacks.delete(StackName),
     async CreateChangeSet(input) {
       created.push(input);
-      const key = input.TemplateURL?.replace(`https://s3.us-east-1.amazonaws.com/${region.backend.work.name}/`, '');
+      const key = input.TemplateURL?.replace(`https://${region.backend.work.name}.s3.us-east-1.amazonaws.com/`, '');
       const template = JSON.parse(input.TemplateBody ?? (await region.backend.work.get(key)).text);
       const values = Object.fromEntries(input.Parameters.map((one) => [one.ParameterKey, one.ParameterValue]));
       stacks.set(input.StackName, { CreationTime: new Date(), processed: macro(template, values, input) });
