@@ -1,14 +1,17 @@
 import { pick } from 'es-toolkit/object';
+import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import type { DeployInput } from '../../functions/protocol/input';
+import { inEnvironment } from '../../functions/store/backend';
 import { withApp } from '../app/open-app';
 import { type Staged, type Staging, stageApp, stageTemplate } from '../app/stage';
+import { locateTyped } from '../shared/environments/locate';
 import { PLAN_FIELDS, type PlanOptions } from '../shared/flags';
 import { requireFeature, type Session } from '../shared/session';
 
 interface Source {
   session: Session;
-  /** These stacks will be deployed, dependencies included. */
+  /** The qualified names of the stacks that will be deployed, dependencies included. */
   stackNames: string[];
   /** The paths of the CDK stages that they are in. */
   stages: string[];
@@ -34,35 +37,44 @@ export async function withSource<T>(
   if (options.previousParameters) requireFeature(await opening, 'release', '--previous-parameters');
   // A mistake in a file of moves is reported before the app is synthesized.
   const moves = options.moves && (await (await import('../moves/read-moves')).readMoves(options.moves));
-  const oneStack = { stackNames: patterns, stages: [] };
+  const oneStack = async (): Promise<Pick<Source, 'session' | 'stackNames' | 'stages'>> => {
+    const session = await opening;
+    const stackNames = patterns.map((name) => qualifiedName(locateTyped(session, name, options)));
+    return { session, stackNames, stages: [] };
+  };
   if (release !== undefined) {
     if (patterns.length !== 1) throw new CdkplaneError('INVALID_INPUT', '--release takes exactly one stack name.');
-    return use({
-      ...oneStack,
-      session: await opening,
-      stage: async () => ({ fields: { release, moves, ...naming(patterns) } }),
-    });
+    const source = await oneStack();
+    return use({ ...source, stage: async () => ({ fields: { release, moves, ...naming(source.stackNames) } }) });
   }
 
   if (template !== undefined) {
     if (patterns.length !== 1 || options.app !== undefined) {
       throw new CdkplaneError('INVALID_INPUT', '--template takes exactly one stack name, and no --app.');
     }
-    const session = await opening;
+    const source = await oneStack();
     const stage: Source['stage'] = async (staging) => ({
-      fields: { templateUrl: await stageTemplate(session, template, staging), moves, ...naming(patterns) },
+      fields: {
+        templateUrl: await stageTemplate(source.session, template, staging),
+        moves,
+        ...naming(source.stackNames),
+      },
     });
-    return use({ ...oneStack, session, stage });
+    return use({ ...source, stage });
   }
 
   return withApp(opening, options, { patterns, withDependencies: !options.exclusively }, async (app) => {
     const session = await opening;
+    const locations = app.stacks.map((stack) => app.all.locate(stack));
+    const { environment } = inEnvironment(session, options.environment).backend;
+    // A control plane that has only its home environment may be too old to know a name with a URI.
+    const isAtHome = !environment && locations.every((location) => !location.environment);
+    const names = app.stacks.map((stack) => (isAtHome ? stack.hierarchicalId : app.all.fullName(stack)));
     const stage: Source['stage'] = async (staging) => {
       const { uri, assets } = await stageApp(session, app, staging);
-      // Stacks are named by construct path, because two stages may each have a stack of the same name.
-      return { fields: { assembly: uri, moves, ...naming(app.stacks.map((stack) => stack.hierarchicalId)) }, assets };
+      return { fields: { assembly: uri, moves, ...naming(names), environment }, assets };
     };
-    return use({ session, stackNames: app.stacks.map((stack) => stack.stackName), stages: app.stages, stage });
+    return use({ session, stackNames: locations.map(qualifiedName), stages: app.stages, stage });
   });
 }
 
