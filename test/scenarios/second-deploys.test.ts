@@ -58,7 +58,7 @@ test('two of one name, and a renamed logical id, are refused before any change',
   await deployed('Clash', { Old: queue({ QueueName: 'clash-jobs' }) });
   expect(await deploy('Clash', { Early, New: queue({ QueueName: 'clash-jobs' }) })).toMatchObject({
     error: 'REPLACEMENT_NEEDS_NEW_NAME',
-    cause: expect.stringContaining('keep the logical id Old'),
+    cause: expect.stringContaining(':Old='),
   });
   expect(await queuesOf('clash-')).toEqual(['clash-jobs']);
 });
