@@ -58,6 +58,10 @@ export class StateKeys {
     return `${this.folder(stack)}rollback-journal.json`;
   }
 
+  drift(stack: StackRef): string {
+    return `${this.folder(stack)}drift.json`;
+  }
+
   deployments(stack: StackRef): string {
     return `${this.folder(stack)}deployments/`;
   }

@@ -14,6 +14,7 @@ export interface ListedStack {
   /** A lock file exists. It may have expired. */
   hasLock: boolean;
   hasJournal: boolean;
+  hasDrift?: true;
   /** When its state was last saved. */
   lastModified?: Date;
 }
@@ -57,6 +58,7 @@ export async function* listStacks(bucket: StateBucket, after?: string): AsyncGen
     current.hasHistory ||= file === HISTORY_FOLDER;
     current.hasLock ||= file === 'lock.json';
     current.hasJournal ||= file === 'rollback-journal.json';
+    if (file === 'drift.json') current.hasDrift = true;
   }
   if (current?.hasState || current?.hasHistory) yield current;
 }

@@ -59,6 +59,13 @@ async function indexExports(backend: Backend, { spec, state }: Run): Promise<voi
   }
 }
 
+/** A result that stays is never shown without a state, and the next check of all stacks deletes it. */
+async function dropDrift({ state }: Backend, { spec }: Run): Promise<void> {
+  await state.delete(state.keys.drift(rootOf(spec))).catch((error: unknown) => {
+    log.warn("A destroyed stack's drift result could not be deleted.", { problem: messageOf(error) });
+  });
+}
+
 /** The first outcome stands: a repeated close writes no state, so it cannot find the conflict that the first found. */
 async function saveOutcome(backend: Backend, runId: string, outcome: Outcome): Promise<Outcome> {
   const key = workKeys.outcome(runId);
@@ -137,6 +144,7 @@ export async function finishRun(
     spec.hasPin && closePin(backend, runId),
     unmarkIfUnchanged(backend, run),
     saveTimings(backend, run),
+    spec.command === 'destroy' && !own(run.state.stacks, stackName) && dropDrift(backend, run),
   ]);
   await removeMarker(backend, spec, pointer.etags);
   report(run, outcome, pointer.recovering === true);
