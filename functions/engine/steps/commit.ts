@@ -169,7 +169,11 @@ export function commitDeploy(step: Step, run: Run): Next {
   };
   return whenKnown(step, evaluated, (stacks) => {
     const inUse = stacks.map(({ stackName, outputs }) =>
-      exportInUse(withdrawnExports(run, stateOf(run, stackName), outputs.exports), run.state.importers),
+      exportInUse(
+        withdrawnExports(run, stateOf(run, stackName), outputs.exports),
+        run.state.importers,
+        run.spec.environmentUri,
+      ),
     );
     return guarded([...inUse, ...checkConflicts(run)], () => saveDeploy(run, stacks));
   });

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../core/environment';
 import type { Failure } from '../../core/errors';
 import { type Json, type JsonObject, own, same } from '../../core/json';
 import { holdsUnknown, UNKNOWN } from '../../core/unknown';
@@ -64,15 +65,20 @@ export function exclusiveDeploy(stackNames: readonly string[]): string {
   return `\`cdkplane deploy --exclusively ${roots}\` ("exclusively": true in an execution's input)`;
 }
 
-export function exportInUse(exportNames: readonly string[], importers: Importers): Failure | undefined {
+export function exportInUse(
+  exportNames: readonly string[],
+  importers: Importers,
+  environment?: string,
+): Failure | undefined {
   const importersOf = (name: string): string[] => own(importers, name) ?? [];
   const inUse = exportNames.filter((name) => importersOf(name).length > 0);
   if (inUse.length === 0) return undefined;
+  const stacks = inUse.flatMap(importersOf).map((stackName) => qualifiedName({ stackName, environment }));
   const listed = inUse.map((name) => `${name} (imported by ${importersOf(name).join(', ')})`);
   return {
     code: 'EXPORT_IN_USE',
     message:
       `This would change or remove ${listed.join(' and ')}. ` +
-      `Remove the import and run ${exclusiveDeploy(inUse.flatMap(importersOf))} first, or destroy what imports it.`,
+      `Remove the import and run ${exclusiveDeploy(stacks)} first, or destroy what imports it.`,
   };
 }
