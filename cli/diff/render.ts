@@ -13,7 +13,7 @@ const NARROWEST = 60;
 /** This is also the width of a log or a pipe. */
 const WIDEST = 120;
 
-function screenOf(stream: NodeJS.WriteStream): Screen {
+export function screenOf(stream: NodeJS.WriteStream): Screen {
   return { colors: colorsFor(stream), width: clamp(stream.columns || WIDEST, NARROWEST, WIDEST) };
 }
 

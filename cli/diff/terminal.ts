@@ -44,7 +44,7 @@ function propertyLines({ text, warning, lines }: PropertyReview, screen: Screen)
   return [...(warning ? heading.map(screen.colors.red) : heading), ...lines.flatMap((line) => valueLine(line, screen))];
 }
 
-function changeLines({ action, title, note, alerts, hint, properties }: ChangeReview, screen: Screen): string[] {
+export function changeLines({ action, title, note, alerts, hint, properties }: ChangeReview, screen: Screen): string[] {
   const { colors, width } = screen;
   const start = `  ${MARKS[action]} `;
   return [

@@ -17,7 +17,7 @@ export function nameOf({ logicalId, stackName = '', constructPath = '' }: Named,
 }
 
 /** The name, followed by the type and by the logical id where that is not the name already. */
-export function titleOf(change: Change, rootName: string): string {
+export function titleOf(change: Named & Pick<Change, 'resourceType'>, rootName: string): string {
   const name = nameOf(change, rootName);
   const id = visible(change.logicalId);
   return `${name} (${visible(change.resourceType)}${`/${name}`.endsWith(`/${id}`) ? '' : `, ${id}`})`;
