@@ -116,12 +116,14 @@ function planLines(plan: ReviewedPlan): string[] {
   ];
 }
 
-function documentOf({ headline, risks, stacks }: Review, plan: ReviewedPlan | undefined, limits: Limits): string[] {
+function documentOf(review: Review, plan: ReviewedPlan | undefined, limits: Limits): string[] {
+  const { headline, risks, stacks, moveCommand } = review;
   const isShortened = PARTS.some((part) => limits[part] < MOST_ITEMS);
   const whole = plan ? "The plan's web page has all of it." : 'Run the command without `--markdown` to see all of it.';
   return [
     `### cdkplane: ${headline}`,
     ...riskList(risks, limits),
+    ...(moveCommand ? ['', `To keep what was only renamed: ${code(moveCommand)}`] : []),
     ...(isShortened ? ['', `**This is shortened to fit in a comment.** ${whole}`] : []),
     ...firstOf(
       stacks,

@@ -1,11 +1,17 @@
 import { clamp } from 'es-toolkit/math';
 import type { ReviewedPlan } from '../../functions/review/plan';
 import { type ReviewedStack, type ReviewOptions, review } from '../../functions/review/stack';
+import { DEFAULT_PREFIX } from '../../infra/names';
+import { controlPlaneFlags, flagsOf } from '../shared/command-text';
+import type { PlanOptions } from '../shared/flags';
+import type { GlobalOptions } from '../shared/options';
 import { colorsFor } from '../shared/output';
 import { markdownLines } from './markdown';
 import { riskLines, type Screen, terminalLines } from './terminal';
 
-interface DiffOptions extends ReviewOptions {
+interface DiffOptions
+  extends ReviewOptions,
+    Partial<Pick<PlanOptions, 'app' | 'template' | 'release' | keyof GlobalOptions>> {
   markdown?: boolean;
 }
 
@@ -26,7 +32,9 @@ export function renderDiff(
   options: DiffOptions = {},
   { plan, stream = process.stdout }: { plan?: ReviewedPlan; stream?: NodeJS.WriteStream } = {},
 ): string[] {
-  const reviewed = review(stacks, options);
+  const { app, template, release, prefix = DEFAULT_PREFIX } = options;
+  const flags = flagsOf({ app, template, release }) + controlPlaneFlags({ ...options, prefix });
+  const reviewed = review(stacks, { ...options, flags });
   return options.markdown ? markdownLines(reviewed, plan) : terminalLines(reviewed, plan, screenOf(stream));
 }
 

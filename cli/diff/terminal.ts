@@ -104,6 +104,7 @@ function planLines(plan: ReviewedPlan, { colors, width }: Screen): string[] {
 export function terminalLines(review: Review, plan: ReviewedPlan | undefined, screen: Screen): string[] {
   const stacks = review.stacks.map((stack) => stackLines(stack, screen));
   const isOneLine = stacks.flat().length <= 1 && review.risks.length === 0;
-  const blocks = [...stacks, isOneLine ? [] : summaryLines(review, screen), plan ? planLines(plan, screen) : []];
+  const moves = review.moveCommand ? ['To keep what was only renamed:', `  ${review.moveCommand}`] : [];
+  const blocks = [...stacks, moves, isOneLine ? [] : summaryLines(review, screen), plan ? planLines(plan, screen) : []];
   return blocks.filter(({ length }) => length > 0).flatMap((block, index) => (index > 0 ? ['', ...block] : block));
 }

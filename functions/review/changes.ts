@@ -2,7 +2,7 @@ import { compact } from 'es-toolkit/array';
 import type { Json } from '../core/json';
 import type { Change, PropertyChange, Refusal } from '../protocol/change-set';
 import type { Alert } from './alerts';
-import { nameOf, titleOf } from './names';
+import { titleOf } from './names';
 import { prose, visible } from './text';
 import { compactJson, type Line, valueLines } from './values';
 
@@ -38,7 +38,6 @@ const LIST_ITEM = /\.\d+$/;
 const EMPTYING = /(?<=^|; )empties [^;]+/;
 /** A path and its two values share a line up to this length. */
 const MOST_INLINE = 80;
-const MOST_SUCCESSORS = 3;
 
 export function reviewProperty({ path, before, after, unknown, forcesReplacement }: PropertyChange): PropertyReview {
   const warning = forcesReplacement && (unknown ? '(may force replacement)' : '(forces replacement)');
@@ -68,21 +67,6 @@ function alertsOf({ action, losesData, deletesFirst, note = '', properties = [] 
   ]);
 }
 
-/** A logical id comes from the construct's path, so a rename looks like a delete and a create. */
-function renameHint(change: Change, all: readonly Change[], rootName: string): string | undefined {
-  const { action, losesData, note, resourceType, stackName } = change;
-  const leavesData = note === 'retained' || (losesData && !EMPTYING.test(note ?? ''));
-  if (action !== 'DELETE' || !leavesData) return undefined;
-  const successors = all.filter((other) => other.action === 'CREATE' && other.resourceType === resourceType);
-  if (successors.length === 0) return undefined;
-  const names = successors.slice(0, MOST_SUCCESSORS).map((successor) => nameOf(successor, rootName));
-  if (successors.length > MOST_SUCCESSORS) names.push('another');
-  const remedy = successors.some((successor) => successor.stackName === stackName)
-    ? `restore its name, or call overrideLogicalId('${visible(change.logicalId)}') on the new CfnResource`
-    : 'move it back to its stack';
-  return `Was it renamed to ${names.join(' or ')}? That is a new resource. To keep this one, ${remedy}.`;
-}
-
 export const describeRefusal = ({ code, message }: Refusal): string => prose(`${code}: ${message}`);
 
 /** Where an imported or moved resource comes from. Within its own stack, the logical id says it. */
@@ -92,11 +76,12 @@ function originOf({ physicalId, movedFrom, stackName }: Change, rootName: string
   return `moved from ${movedFrom.startsWith(ownStack) ? movedFrom.slice(ownStack.length) : movedFrom}`;
 }
 
-/** `all` are the changes of the root stack, and `refusals` are those about this resource. */
+/** `refusals` are those about this resource. */
 export function reviewChange(
   change: Change,
   refusals: readonly Refusal[],
-  { stackName: rootName, changes: all }: { stackName: string; changes: readonly Change[] },
+  rootName: string,
+  hint: string | undefined,
 ): ChangeReview {
   const notes = change.note?.split('; ').filter((note) => !(change.deletesFirst && note === 'deleted first'));
   return {
@@ -107,7 +92,7 @@ export function reviewChange(
       ...alertsOf(change),
       ...refusals.map((refusal): Alert => ({ label: 'REFUSED', text: `is refused with ${describeRefusal(refusal)}` })),
     ],
-    hint: renameHint(change, all, rootName),
+    hint,
     properties: (change.edits ?? change.properties ?? []).map(reviewProperty),
   };
 }

@@ -10,6 +10,7 @@ import {
   reviewChange,
   reviewProperty,
 } from './changes';
+import { type MoveSuggestions, suggestMoves } from './moves';
 import { securityTables, type Table } from './security';
 import { plural, prose, visible } from './text';
 
@@ -22,6 +23,8 @@ export interface ReviewedStack extends Omit<DryRunOutput, 'broadensPermissions'>
 export interface ReviewOptions {
   /** Leaves out all but the permissions, and what says that they could not all be listed. */
   securityOnly?: boolean;
+  /** What a suggested command ends with. Each flag follows a space. */
+  flags?: string;
 }
 
 export interface Risk extends Alert {
@@ -48,6 +51,8 @@ export interface Review {
   headline: string;
   /** Every alert of every stack, change and table, the gravest first. */
   risks: Risk[];
+  /** A deploy that moves what seems to have been renamed. */
+  moveCommand?: string;
 }
 
 /** A plan that cannot be listed yet counts, since nothing says that it is empty. */
@@ -89,7 +94,7 @@ function accessAlerts({ broadensPermissions, securityChanges = [] }: ReviewedSta
   return broadensPermissions ? [{ label: 'MORE ACCESS', text: `Permissions broaden${some}.` }] : [];
 }
 
-function reviewStack(stack: ReviewedStack, options: ReviewOptions): StackReview {
+function reviewStack(stack: ReviewedStack, options: ReviewOptions, { hints }: MoveSuggestions): StackReview {
   const { stackName, note, refusals = [], securityChanges = [], outputChanges = [], warnings = [] } = stack;
   const changes = options.securityOnly ? [] : stack.changes;
   const isAbout = (refusal: Refusal, change: Change): boolean =>
@@ -104,7 +109,7 @@ function reviewStack(stack: ReviewedStack, options: ReviewOptions): StackReview 
       ...(note === undefined ? [] : [{ label: 'INCOMPLETE', text: prose(note) } as const]),
       ...(options.securityOnly ? [] : resetAlerts(stack)),
     ],
-    changes: changes.map((change) => reviewChange(change, refusalsOf(change), stack)),
+    changes: changes.map((change) => reviewChange(change, refusalsOf(change), stackName, hints.get(change))),
     outputs: options.securityOnly ? [] : outputChanges.map(reviewProperty),
     settings: options.securityOnly ? [] : (stack.settingChanges ?? []).map(reviewProperty),
     tables: securityTables(securityChanges, stackName),
@@ -126,10 +131,12 @@ function alertsIn({ alerts, changes, tables }: StackReview): Omit<Risk, 'stackNa
 /** Puts the stacks into words once, so that the terminal, a pull request and the web page all say the same. */
 export function review(stacks: readonly ReviewedStack[], options: ReviewOptions = {}): Review {
   const risks: Risk[] = [];
+  const moves = suggestMoves(options.securityOnly ? [] : stacks);
   const reviews = stacks.map((stack) => {
-    const one = reviewStack(stack, options);
+    const one = reviewStack(stack, options, moves);
     for (const alert of [...alertsIn(one), ...accessAlerts(stack)]) risks.push({ ...alert, stackName: one.stackName });
     return one;
   });
-  return { stacks: reviews, headline: headlineOf(stacks, options), risks: gravestFirst(risks) };
+  const moveCommand = moves.args && `cdkplane deploy ${moves.args}${visible(options.flags ?? '')}`;
+  return { stacks: reviews, headline: headlineOf(stacks, options), risks: gravestFirst(risks), moveCommand };
 }

@@ -7,7 +7,7 @@ import { evaluateProperties } from '../../template/evaluate';
 import type { Diagnostic } from '../model/diagnostics';
 import type { Run } from '../model/run';
 import { plannedResource } from '../model/run';
-import { isNamedBy, shortAddress } from '../state/addresses';
+import { isNamedBy, fullAddress, shortAddress } from '../state/addresses';
 import { addressKey, isSameAddress } from '../state/working-state';
 import { type Described, nameClaimOf, settingsOf } from './claims';
 import { allHolders, type Holder } from './holders';
@@ -73,7 +73,7 @@ function nameInUse(run: Run, created: Holder, old: Holder, name: string): Diagno
   const [newId, oldId] = [created, old].map((address) => shortAddress(run, address));
   const isRename = plannedResource(run, old) === undefined;
   const remedy = isRename
-    ? `To keep the resource, keep the logical id ${old.logicalId}. Or give ${newId} another name, or deploy without both first.`
+    ? `To keep the resource, pass --moves ${fullAddress(old)}=${fullAddress(created)}. Or give ${newId} another name, or deploy without both first.`
     : `Give ${newId} another name, or free this one in a deploy of its own first.`;
   const holder = isSameAddress(created, old) ? `an earlier ${oldId}` : oldId;
   return {

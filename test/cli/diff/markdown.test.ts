@@ -17,12 +17,14 @@ test('risks come first, then the tables, and the changes are folded', () => {
 "### cdkplane: 1 to create, 1 to update, 1 to replace, 1 to delete
 
 > [!WARNING]
-> - **DATA LOSS** in \`Shop\`: Orders (\`AWS::DynamoDB::Table\`, \`OrdersA9B6\`) is deleted with its data. Was it renamed to Sales? That is a new resource. To keep this one, restore its name, or call \`overrideLogicalId('OrdersA9B6')\` on the new CfnResource.
+> - **DATA LOSS** in \`Shop\`: Orders (\`AWS::DynamoDB::Table\`, \`OrdersA9B6\`) is deleted with its data. Was it renamed to Sales? To keep it, deploy with \`--moves\` \`Shop/Orders=Shop/Sales\`
 > - **ADMIN ACCESS** in \`Shop\`: \`Worker/Policy\` allows \`iam:*\` on \`*\` to \`AWS:\${Worker/ServiceRole}\`.
 > - **DELETED FIRST** in \`Shop\`: Jobs (\`AWS::SQS::Queue\`) is deleted before its replacement is created.
 > - **PUBLIC ACCESS** in \`Shop\`: Web opens \`\${Web}\` to every address, for TCP 22.
 > - **PARAMETER RESET** in \`Shop\`: Size returns from \`"large"\` to its default, \`"small"\`. To keep the value, pass it again or use \`--previous-parameters\`.
 > - **MORE ACCESS** in \`Shop\`: Permissions broaden, in 2 rows of the tables.
+
+To keep what was only renamed: \`cdkplane deploy Shop --moves Shop/Orders=Shop/Sales\`
 
 #### \`Shop\`: 1 to create, 1 to update, 1 to replace, 1 to delete
 
@@ -55,7 +57,7 @@ test('risks come first, then the tables, and the changes are folded', () => {
       FifoQueue: false -> true (forces replacement)
 - [-] Orders (AWS::DynamoDB::Table, OrdersA9B6)
 !     !! DATA LOSS: it is deleted with its data.
-      Was it renamed to Sales? That is a new resource. To keep this one, restore its name, or call overrideLogicalId('OrdersA9B6') on the new CfnResource.
+      Was it renamed to Sales? To keep it, deploy with --moves Shop/Orders=Shop/Sales
 \`\`\`
 
 </details>

@@ -27,9 +27,8 @@ test('a renamed table and iam:* on * stand out without colour, in 80 columns', (
       FifoQueue: false -> true (forces replacement)
   [-] Orders (AWS::DynamoDB::Table, OrdersA9B6)
       !! DATA LOSS: it is deleted with its data.
-      Was it renamed to Sales? That is a new resource. To keep this one,
-      restore its name, or call overrideLogicalId('OrdersA9B6') on the new
-      CfnResource.
+      Was it renamed to Sales? To keep it, deploy with --moves
+      Shop/Orders=Shop/Sales
 
   IAM statement changes
       Effect  Action            Resource                 Principal
@@ -49,6 +48,9 @@ test('a renamed table and iam:* on * stand out without colour, in 80 columns', (
       ------  ---------  --------  ---------
     + \${Web}  in         TCP 22    0.0.0.0/0
       !! PUBLIC ACCESS: it opens \${Web} to every address, for TCP 22.
+
+To keep what was only renamed:
+  cdkplane deploy Shop --moves Shop/Orders=Shop/Sales
 
 Summary: 1 to create, 1 to update, 1 to replace, 1 to delete
   !! DATA LOSS: Shop: Orders (AWS::DynamoDB::Table, OrdersA9B6) is deleted with

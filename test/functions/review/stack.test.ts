@@ -44,22 +44,6 @@ test.each([
   ]);
 });
 
-describe('the hint at a rename', () => {
-  const hintFor = (deleted, created) =>
-    review([stackPlan({ changes: [change('Old', 'T', 'DELETE', deleted), change('New', 'T', 'CREATE', created)] })])
-      .stacks[0].changes[0].hint;
-
-  test('is given when data would be lost or left behind', () => {
-    expect(hintFor({ losesData: true })).toMatch(/renamed to New\?.*overrideLogicalId\('Old'\)/);
-    expect(hintFor({ note: 'retained' })).toMatch(/renamed to New\?/);
-    expect(hintFor({ losesData: true }, { stackName: 'Shop~Child' })).toMatch(/Child\/New.*move it back/);
-  });
-
-  test('is not given for a resource without data, or beside another type', () => {
-    expect([hintFor({}), hintFor({ losesData: true }, { resourceType: 'U' })]).toEqual([undefined, undefined]);
-  });
-});
-
 test.each([
   [{ actions: ['*'], resources: ['*'] }, ['ADMIN ACCESS']],
   [{ actions: ['IAM:*'], resources: ['NOT arn:aws:iam::1:role/a'], condition: '{}' }, ['ADMIN ACCESS']],

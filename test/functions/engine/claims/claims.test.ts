@@ -44,7 +44,7 @@ describe('a name that an old resource still has', () => {
   test('is refused while planning when the logical id is renamed, naming the old id', async () => {
     const stack = await Rehearsal.of({ Old: queue({ QueueName: 'jobs' }) });
     await expect(stack.deploy({ New: queue({ QueueName: 'jobs' }) })).rejects.toMatchObject(
-      refused('REPLACEMENT_NEEDS_NEW_NAME', 'keep the logical id Old'),
+      refused('REPLACEMENT_NEEDS_NEW_NAME', ':Old='),
     );
   });
 
