@@ -46,7 +46,10 @@ async function send(region: string, { type, detail }: BusEvent): Promise<void> {
 }
 
 /** A run that has ended, with as much of its history as there is. */
-interface EndedRun extends Pick<OpenRun, 'stackName' | 'region' | 'runId' | 'command' | 'startedAt' | 'executionArn'> {
+interface EndedRun
+  extends Pick<OpenRun, 'stackName' | 'environment' | 'runId' | 'command' | 'startedAt' | 'executionArn'> {
+  /** The control plane's own, where its bus is. */
+  region: string;
   events: readonly StoredEvent[];
   /** Why its execution fails. Without this, the history's own error is used. */
   failure?: Failure;
@@ -97,6 +100,7 @@ export function sendRunFinished(run: EndedRun): Promise<void> {
       prefix: prefixOf(run.executionArn),
       executionArn,
       stackName,
+      environment: run.environment,
       runId,
       command,
       result: RESULTS[status],
@@ -125,6 +129,7 @@ export function sendApprovalRequired(region: string, executionArn: string, plan:
       stackCount: stacks.length,
       stacks: stacks.slice(0, MOST_STACKS).map((stack) => ({
         stackName: stack.stackName,
+        environment: stack.environment,
         changes: stack.changes.length,
         broadensPermissions: stack.broadensPermissions,
         losesData: stack.losesData.length > 0,
