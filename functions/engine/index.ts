@@ -5,15 +5,18 @@ export { assertOptionsAgree, assertOptionsFit, type Candidate } from './change-s
 export { type ClaimChanges, claimChanges, declaredNames, type HeldClaim } from './change-set/claim-changes';
 export { dataLostBy } from './change-set/data-loss';
 export { exportsAtRisk, exportsLost } from './change-set/export-changes';
-export { type Simulation, type Simulations, simulateBoth } from './change-set/simulate';
-export { settingsOf, sharedClaimIdsOf } from './claims/claims';
+export { type Simulation, type Simulations, simulate, simulateBoth } from './change-set/simulate';
+export { isSetting, nameClaimOf, settingsOf, sharedClaimIdsOf } from './claims/claims';
+export { allHolders, type Holder } from './claims/holders';
 export { propertyChanges } from './diff/property-changes';
+export { replacingPaths } from './diff/replacement';
 export { type ChangeTimes, type Checkpoint, checkpointOf, firstCheckpoint } from './model/checkpoint';
-export { copyOf, type Run } from './model/run';
+export { copyOf, plannedResource, type Run } from './model/run';
 export {
   type PlannedResource,
   type PlannedStack,
   type Reads,
+  type ResourceToImport,
   type RunSpec,
   resourceCount,
   rootOf,
@@ -28,13 +31,15 @@ export { type ActiveStep, isActive, selectRound } from './scheduler/select-tasks
 export { sharesAfterRound, withShares } from './scheduler/shares';
 export { reportStabilizing } from './scheduler/stabilizing';
 export { securityChangesOf } from './security/security-changes';
-export { type Addressable, addressesOf, fullAddress } from './state/addresses';
+export { type Addressable, addressableIn, addressesOf, fullAddress, shortAddress } from './state/addresses';
+export { noteDeleted, noteModified } from './state/drift';
 export { recordStateEdits } from './state/edits';
 export { halt, noteFailure } from './state/failures';
 export { warn } from './state/history';
 export { importNamesOf } from './state/imports';
-export { countsOf, failureOf, resultOf } from './state/result';
+export { countsOf, failureOf, listed, resultOf } from './state/result';
 export {
+  addressKey,
   changeState,
   emptyState,
   isEmptied,

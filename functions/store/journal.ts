@@ -26,6 +26,11 @@ const operationSchema = z.looseObject({
   revivedFrom: z.enum(['removed', 'replaced']).optional(),
   /** The resource was one that an earlier rollback had retained. */
   takenBack: z.boolean().optional(),
+  /**
+   * The resource was imported, and `previousState` is how it was found. The entry is an update, so that no reader of
+   * the journal deletes it.
+   */
+  imported: z.boolean().optional(),
   /** The `UpdatePolicy` that the update was made under, which its rollback follows too. */
   updatePolicy: jsonMap.optional(),
   /** Settings from outside the stack that it overwrote or removed, for a rollback to put back. */

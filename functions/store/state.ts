@@ -49,6 +49,10 @@ export const resourceRecordSchema = z.looseObject({
   origin: originSchema.optional(),
   /** It came from another root stack, and no deploy of this one has succeeded since. */
   justReceived: z.boolean().optional(),
+  /** While `revertDrift` has the live values in `properties`: what was recorded before. */
+  propertiesBeforeDrift: jsonMap.optional(),
+  /** `properties` come from a read, and have a mask where it did not show the value. */
+  hasUnreadValues: z.boolean().optional(),
 });
 
 const pendingDeleteSchema = z.looseObject({

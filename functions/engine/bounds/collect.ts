@@ -5,6 +5,7 @@ import type { ResourceAddress } from '../../protocol/operation';
 import { hideEncrypted } from '../../secrets/tokens';
 import type { Run } from '../model/run';
 import { fullAddress } from '../state/addresses';
+import { importsAndMoves } from '../state/edits';
 import { recordOf } from '../state/working-state';
 
 function knownId(end: Run, address: ResourceAddress): string | undefined {
@@ -15,7 +16,7 @@ function knownId(end: Run, address: ResourceAddress): string | undefined {
 /** What approving a change set allows. It takes the simulation that the change set was made from. */
 export function boundsOf({ end }: { end: Run }): Bounds {
   const bounds = new Map<string, ResourceBounds>();
-  for (const { movedFrom, physicalId, ...address } of end.spec.stateEdits ?? []) {
+  for (const { movedFrom, physicalId, ...address } of importsAndMoves(end)) {
     bounds.set(fullAddress(address), movedFrom ? { movedFrom: fullAddress(movedFrom) } : { imports: physicalId });
   }
   for (const intent of end.intents ?? []) {

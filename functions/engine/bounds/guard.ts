@@ -8,7 +8,7 @@ import type { Diagnostic } from '../model/diagnostics';
 import type { ChangeIntent, DeleteIntent } from '../model/intent';
 import type { Run } from '../model/run';
 import { fullAddress, shortAddress } from '../state/addresses';
-import { movedFromNote } from '../state/edits';
+import { importsAndMoves, movedFromNote } from '../state/edits';
 import { isGone } from '../state/existence';
 import { operationOn } from '../state/journal';
 import { isNewResource } from '../state/unstable';
@@ -67,7 +67,8 @@ function beyondValues(run: Run, approved: Bounds, intent: ChangeIntent): Diagnos
 /** Notes what a step has decided for its resource, and refuses what goes beyond the run's plan. */
 export function checkChange(run: Run, subject: ResourceChange, decision: Decision): (Diagnostic | undefined)[] {
   // A step that has journaled something has passed already. It now ends a replacement, or redoes an early start.
-  if (decision.action === 'keep' || operationOn(run, subject)) return [];
+  const journalled = operationOn(run, subject);
+  if (decision.action === 'keep' || (journalled && !journalled.imported)) return [];
   const { stackName, logicalId, properties } = subject;
   const replacement = decision.action === 'replace' ? decision : undefined;
   const action = replacement?.deletesFirst ? 'delete-first' : decision.action;
@@ -81,7 +82,7 @@ export function checkChange(run: Run, subject: ResourceChange, decision: Decisio
 export function checkStateEdits(run: Run): Diagnostic[] {
   const approved = run.spec.approved?.bounds;
   if (!approved) return [];
-  return (run.spec.stateEdits ?? []).flatMap((edit): Diagnostic[] => {
+  return importsAndMoves(run).flatMap((edit): Diagnostic[] => {
     const { imports, movedFrom } = own(approved, fullAddress(edit)) ?? {};
     if (edit.movedFrom ? movedFrom === fullAddress(edit.movedFrom) : imports === edit.physicalId) return [];
     const what = movedFromNote(edit) ?? `imported from ${edit.physicalId}`;

@@ -77,7 +77,8 @@ function journalledIn(run: Run): Candidate[] {
   );
 }
 
-const NOTHING_FITS: Partial<Record<AddressOption, string>> = {
+const NOTHING_FITS: Partial<Record<AddressOption | 'import', string>> = {
+  import: 'the template declares no such resource',
   retain: 'the state has no such resource',
   skip: 'the journal has nothing to undo for it',
 };
@@ -85,17 +86,16 @@ const NOTHING_FITS: Partial<Record<AddressOption, string>> = {
 /** The one resource that each of an option's addresses names. */
 function resolve(
   options: RunOptions,
-  option: AddressOption,
+  option: AddressOption | 'import',
   candidates: readonly Candidate[],
   { isPartial }: OptionScope,
 ): [string, Candidate][] {
-  return options[option].flatMap((given): [string, Candidate][] => {
+  const addresses = option === 'import' ? Object.keys(options.import) : options[option];
+  return addresses.flatMap((given): [string, Candidate][] => {
     const fitting = candidates.filter((candidate) => addressesOf(candidate).includes(given));
-    const addresses = [...new Set(fitting.map(fullAddress))];
-    if (addresses.length > 1) {
-      throw invalid(
-        `"${option}" names ${given}, which fits ${addresses.length} resources. Name one of ${addresses.join(', ')}.`,
-      );
+    const full = [...new Set(fitting.map(fullAddress))];
+    if (full.length > 1) {
+      throw invalid(`"${option}" names ${given}, which fits ${full.length} resources. Name one of ${full.join(', ')}.`);
     }
     if (new Set(fitting.map(({ run, environmentUri }) => run?.spec.environmentUri ?? environmentUri)).size > 1) {
       const remedy = 'Give its construct path, or name the stacks of one environment at a time.';
@@ -104,7 +104,9 @@ function resolve(
     if (fitting[0]) return [[given, fitting[0]]];
     if (isPartial) return [];
     const problem = NOTHING_FITS[option] ?? 'there is no resource with that logical id or construct path';
-    const hint = didYouMean(given, candidates.flatMap(addressesOf)) || ' `cdkplane state show` lists the logical ids.';
+    const listing = option === 'import' ? 'diff' : 'state show';
+    const hint =
+      didYouMean(given, candidates.flatMap(addressesOf)) || ` \`cdkplane ${listing}\` lists the logical ids.`;
     throw invalid(`"${option}" names ${given}, and ${problem}.${hint}`);
   });
 }
@@ -150,6 +152,15 @@ function assertNoContradiction(named: Record<RecreateOption | 'pinCcApi', [strin
   }
 }
 
+function assertImportedOnce(named: readonly [string, Candidate][]): void {
+  const seen = new Map<Candidate, string>();
+  for (const [given, resource] of named) {
+    const other = seen.get(resource);
+    if (other) throw invalid(`"import" names one resource twice, as ${other} and as ${given}. Keep one.`);
+    seen.set(resource, given);
+  }
+}
+
 /** An option that names nothing is a mistake, and ignoring it would do what its user meant to prevent. */
 export function assertOptionsFit(options: RunOptions, scope: OptionScope): void {
   const { runs, unplanned } = scope;
@@ -170,6 +181,7 @@ export function assertOptionsFit(options: RunOptions, scope: OptionScope): void 
   }
   for (const waiver of options.preferSdkRoute) assertWaiverFits(waiver, declared, scope);
   resolve(options, 'allowDataLoss', declared, scope);
+  assertImportedOnce(resolve(options, 'import', declared, scope));
   if (options.skip.length > 0) resolve(options, 'skip', runs.flatMap(journalledIn), scope);
   if (options.retain.length === 0) return;
   const recorded = [...runs.flatMap(recordedIn), ...(unplanned?.recorded ?? [])];

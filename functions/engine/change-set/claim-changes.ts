@@ -1,11 +1,13 @@
+import { compact, uniq } from 'es-toolkit/array';
 import { own, stringsOf } from '../../core/json';
 import { serviceOf } from '../../core/resource-types';
 import { type Change, updatesInPlace } from '../../protocol/change-set';
 import { claimId, parentKey } from '../../resource-types/claims/claim';
 import { recordsOf } from '../../store/state';
-import { isSetting, nameClaimOf, settingsOf } from '../claims/claims';
+import { claimsOf, isIdentity, isSetting, nameClaimOf, settingsOf } from '../claims/claims';
 import { allHolders, type Holder } from '../claims/holders';
 import type { Run } from '../model/run';
+import { recordToImport } from '../state/imported';
 import { addressKey, stateOf } from '../state/working-state';
 import type { Simulation } from './simulate';
 
@@ -25,10 +27,16 @@ export interface ClaimChanges {
   contested: HeldClaim[];
 }
 
-function claimsHeldBy({ types }: Run, holder: Holder): HeldClaim[] {
-  const name = nameClaimOf(types, holder.record);
+/** Two stacks may import one resource that has no declared name, so an import claims its id too. */
+function importedIds(run: Run, holder: Holder): string[] {
+  if (!recordToImport(run, holder)) return [];
+  return [...claimsOf(run, holder, holder.record).values()].filter(isIdentity).map(claimId);
+}
+
+function claimsHeldBy(run: Run, holder: Holder): HeldClaim[] {
+  const { types } = run;
   return [
-    ...(name === undefined ? [] : [{ ...holder, id: name }]),
+    ...uniq(compact([nameClaimOf(types, holder.record), ...importedIds(run, holder)])).map((id) => ({ ...holder, id })),
     ...settingsOf(types, holder.record).map((claim) => ({ ...holder, id: claimId(claim), parent: claim.parent })),
   ];
 }
@@ -44,6 +52,13 @@ function takenBack(run: Run, added: readonly HeldClaim[]): HeldClaim[] {
   return (stateOf(run, stackName)?.retainedOnRollback ?? [])
     .flatMap((retained) => claimsHeldBy(run, { ...retained, stackName, isPending: true }))
     .filter(({ id }) => addedIds.has(id));
+}
+
+/** The settings that imported resources have now. Another stack may have put some there. */
+function foundOnImports(run: Run): HeldClaim[] {
+  return Object.values(run.spec.toImport ?? {})
+    .flatMap((imported) => claimsHeldBy(run, { ...imported, isPending: false }))
+    .filter(({ parent }) => parent !== undefined);
 }
 
 /** Cloud Control and CloudFormation may refuse an update only once they are asked, and the resource is then replaced. */
@@ -86,7 +101,7 @@ export function claimChanges(run: Run, possible: Simulation): ClaimChanges {
   );
   const added = after.filter(({ id }) => !hadIds.has(id));
   const removed = before.filter((held) => held.isPending || !keptIds.has(held.id) || replaced.has(addressKey(held)));
-  removed.push(...takenBack(run, added));
+  removed.push(...takenBack(run, added), ...foundOnImports(run).filter(({ id }) => !keptIds.has(id)));
   const [owned, staying] = [ownParents(run, run, possible.end), ownParents(run, possible.end)];
   const isOn = (parents: Set<string>, { parent, record }: HeldClaim): boolean =>
     parent !== undefined && parents.has(inService(record.resourceType, parent));

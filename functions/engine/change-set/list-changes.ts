@@ -10,6 +10,7 @@ import type { Run } from '../model/run';
 import { plannedResource } from '../model/run';
 import type { StepChange } from '../model/step';
 import { addressableIn, fullAddress } from '../state/addresses';
+import { importsAndMoves } from '../state/edits';
 import { addressKey } from '../state/working-state';
 import { withDataLoss } from './data-loss';
 
@@ -50,7 +51,7 @@ function addPolicyEdits(lines: Line[], run: Run): void {
 function addStateEdits(lines: Line[], run: Run): void {
   const listed = new Map(lines.toReversed().map((line) => [addressKey(line), line]));
   for (const line of lines) if (line.action !== 'DELETE') listed.set(addressKey(line), line);
-  for (const edit of run.spec.stateEdits ?? []) {
+  for (const edit of importsAndMoves(run)) {
     const { stackName, logicalId, resourceType, action, provisionedBy = 'sdk' } = edit;
     const origin = edit.movedFrom ? { movedFrom: fullAddress(edit.movedFrom) } : { physicalId: edit.physicalId };
     const line = listed.get(addressKey(edit));

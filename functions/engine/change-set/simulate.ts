@@ -7,6 +7,7 @@ import type { Identity, Operation } from '../../protocol/operation';
 import { attributesKeptBy } from '../../resource-types/stable-attributes';
 import type { ResourceRecord } from '../../store/state';
 import { checkStateEdits } from '../bounds/guard';
+import { nameClaimOf } from '../claims/claims';
 import { checkDeclaredOnce } from '../claims/conflicts';
 import type { Assumption, Diagnostic } from '../model/diagnostics';
 import type { Run } from '../model/run';
@@ -15,6 +16,7 @@ import type { Step } from '../model/step';
 import { moveIfReady, type Unblock } from '../scheduler/move-steps';
 import { addNextSteps } from '../scheduler/phases';
 import { endOperation, isActive } from '../scheduler/select-tasks';
+import { foundDeleted } from '../state/drift';
 import { addressKey, recordOf } from '../state/working-state';
 import { applySuccess } from '../steps/apply-success';
 import { listChanges } from './list-changes';
@@ -55,8 +57,14 @@ function supposedIdentity(
   return { attributes: pick(record.attributes, kept) };
 }
 
+/** What `revertDrift` found deleted, if it had a declared name. A generated one is never used again. */
+function deletedNamesake(run: Run, step: Step): ResourceRecord | undefined {
+  const record = foundDeleted(run, step);
+  return record && nameClaimOf(run.types, record) !== undefined ? record : undefined;
+}
+
 /** Runs the real steps on a copy of the run, as if every task succeeded and no guard stopped one. */
-function simulate(start: Run, assumption: Assumption, diagnostics: Diagnostic[]): Simulation {
+export function simulate(start: Run, assumption: Assumption, diagnostics: Diagnostic[] = []): Simulation {
   const run: Run = { ...copyOf(start), intents: [] };
   const unblock: Unblock = (step, blocked) => {
     if ('unknowns' in blocked) return blocked.assuming(assumption);
@@ -71,7 +79,8 @@ function simulate(start: Run, assumption: Assumption, diagnostics: Diagnostic[])
     for (const step of started) {
       const { operation, stateChange } = step.active;
       if (stateChange.kind === 'delete-before-create') deletedFirst.set(step, recordOf(run, step));
-      const identity = supposedIdentity(operation, recordOf(run, step), deletedFirst.get(step), assumption);
+      const deleted = deletedFirst.get(step) ?? deletedNamesake(run, step);
+      const identity = supposedIdentity(operation, recordOf(run, step), deleted, assumption);
       applySuccess(run, step, step.active, identity);
       endOperation(step);
     }

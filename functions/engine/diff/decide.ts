@@ -8,6 +8,7 @@ import type { Diagnostic } from '../model/diagnostics';
 import type { Run } from '../model/run';
 import { isNamedBy } from '../state/addresses';
 import { isGone } from '../state/existence';
+import { isUncommittedImport } from '../state/imported';
 import { keepsItsName } from './name-conflict';
 import { type Revision, refusalToReplace, replacingPaths } from './replacement';
 import { checkProvisionable, type Route, route } from './routing';
@@ -85,7 +86,21 @@ function createAnew(subject: ResourceChange, run: Run): ProviderInputs & Pick<De
   return { ...inputs, diagnostics: checkInputs(subject, inputs, run) };
 }
 
+/** It is listed as an update, so that the diff shows what differs, and the refusal keeps that from being made. */
+function refuseToReplaceImport(subject: Revision, paths: readonly string[], run: Run): Decision {
+  const { logicalId, record } = subject;
+  const cause =
+    paths.length > 0
+      ? `${paths.join(', ')} cannot be changed in place, and an import never replaces a resource. ` +
+        'Make the template match the live resource'
+      : 'it is to be recreated, and an import never replaces a resource. Import it first';
+  const message = `${logicalId} (${record.resourceType}) cannot be imported from ${record.physicalId}: ${cause}.`;
+  const diagnostics: Diagnostic[] = [{ code: 'IMPORT_FAILED', unless: 'unchanged', message }];
+  return { action: 'update', ...inputsFor(subject, record, run), diagnostics };
+}
+
 function replace(subject: Revision, paths: string[], run: Run): Decision {
+  if (isUncommittedImport(run, subject)) return refuseToReplaceImport(subject, paths, run);
   const inputs = createAnew(subject, run);
   if (subject.record.lostWithParent) return { action: 'replace', deletesFirst: true, paths, ...inputs };
   const request = recreateLayer(run, subject) ? 'move' : isNamedBy(run, 'recreate', subject) ? 'recreate' : undefined;

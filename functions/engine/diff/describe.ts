@@ -4,9 +4,10 @@ import { differsAt, dotted, overlaps } from '../../resource-types/compare';
 import type { Run } from '../model/run';
 import type { ChangeDescription } from '../model/step';
 import { mayBeDeleted } from '../state/existence';
+import { isUncommittedImport } from '../state/imported';
 import { operationOn } from '../state/journal';
 import type { Decision, ProviderInputs, ResourceChange } from './decide';
-import { joinNotes, readOnlyNote, SNAPSHOT_NOTE, takenBackNote } from './notes';
+import { driftNote, joinNotes, readOnlyNote, SNAPSHOT_NOTE, takenBackNote } from './notes';
 import { describeProperties } from './property-changes';
 import { isGuardedAsStateful, policyOnReplace, type Revision } from './replacement';
 import { noteFor } from './routing';
@@ -37,15 +38,16 @@ export function describeDecision(
 ): ChangeDescription {
   const { resource, record } = subject;
   const { layer: provisionedBy } = decision.route;
-  const note = joinNotes(noteFor(decision.route), readOnlyNote(resource));
+  const note = joinNotes(driftNote(run, subject), noteFor(decision.route), readOnlyNote(resource));
   if (!record) return { action: 'CREATE', provisionedBy, note };
 
   const revision = { ...subject, record };
   const replacing = decision.action === 'replace' ? decision.paths : [];
   const { properties, edits } = describeProperties(run, record.properties, decision.properties, replacing);
   if (decision.action !== 'replace') {
-    const paths = provisionedBy !== 'sdk' && replacementDoubt(run, resource.type, properties);
-    const mayDelete = mayDeleteOld(revision, provisionedBy, Boolean(paths), run);
+    const canBeReplaced = !isUncommittedImport(run, subject);
+    const paths = canBeReplaced && provisionedBy !== 'sdk' && replacementDoubt(run, resource.type, properties);
+    const mayDelete = canBeReplaced && mayDeleteOld(revision, provisionedBy, Boolean(paths), run);
     const doubt = paths || (mayDelete && 'may be replaced');
     const ifGone =
       mayBeDeleted(record) && !operationOn(run, subject) && 'created again if its failed delete took effect';

@@ -1,7 +1,9 @@
 import type { ResourceAddress } from '../../protocol/operation';
 import type { CompiledResource } from '../../template/model';
 import type { Run } from '../model/run';
+import { foundDeleted } from '../state/drift';
 import { operationOn } from '../state/journal';
+import { recordOf } from '../state/working-state';
 
 // Remarks on a change, for the change set and the events alike.
 
@@ -13,6 +15,11 @@ export function joinNotes(...notes: (string | false | undefined)[]): string | un
 
 export function takenBackNote(run: Run, address: ResourceAddress): string | undefined {
   return operationOn(run, address)?.takenBack ? 'taken back, since a rollback had retained it' : undefined;
+}
+
+export function driftNote(run: Run, address: ResourceAddress): string | undefined {
+  if (foundDeleted(run, address)) return 'reverts drift: it was deleted';
+  return recordOf(run, address)?.propertiesBeforeDrift && 'reverts drift';
 }
 
 export function readOnlyNote({ ignoredProperties }: CompiledResource): string | undefined {

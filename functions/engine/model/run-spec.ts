@@ -37,6 +37,9 @@ export interface StateEdit extends ResourceAddress {
   note?: string;
 }
 
+/** The record has the live properties. */
+export type ResourceToImport = ResourceAddress & { record: ResourceRecord };
+
 /** All that is fixed when a run starts. Nested stacks are listed beside the root, as `parent~LogicalId`. */
 export interface RunSpec {
   runId: string;
@@ -59,6 +62,10 @@ export interface RunSpec {
   before: Record<string, Reads & { etag: string; hadExports: boolean }>;
   /** How the state of round 0 differs from the stored one. The records are as they were then. */
   stateEdits?: (StateEdit & Pick<ResourceRecord, 'resourceType' | 'physicalId' | 'provisionedBy'>)[];
+  /** By `addressKey`: what `import` and `importExisting` found. Each joins the state when its step is reached. */
+  toImport?: Record<string, ResourceToImport>;
+  /** By `addressKey`: what `revertDrift` found deleted. The state of round 0 no longer has these. */
+  foundDeleted?: Record<string, ResourceRecord>;
   /** The root stack, and every nested one that the template or the state has. */
   locked: string[];
   /** The imports that no stack of this run has recorded yet, with the values that were planned on. */

@@ -4,6 +4,7 @@ import { referencesOf } from '../../template/expression';
 import { plannedResource, type Run } from '../model/run';
 import type { PlannedResource } from '../model/run-spec';
 import type { Step } from '../model/step';
+import { recordToImport } from '../state/imported';
 import { isNewResource, unstableRecord } from '../state/unstable';
 import { pendingOf, recordOf } from '../state/working-state';
 import { needsOf } from './reported-identity';
@@ -34,7 +35,7 @@ function hasNewParents(run: Run, { stackName }: Step, resource: PlannedResource,
 export function mayStartEarly(run: Run, step: Step): boolean {
   const rule = step.kind === 'apply' ? earlyStartOf(step.resourceType) : undefined;
   const resource = rule && plannedResource(run, step);
-  if (!resource || recordOf(run, step)) return false;
+  if (!resource || recordOf(run, step) || recordToImport(run, step)) return false;
   // After a late failure, the rollback would leave such a resource behind.
   if ([resource.deletionPolicy, resource.updateReplacePolicy].includes('Retain')) return false;
   return (

@@ -5,6 +5,7 @@ import { retainedNamesake } from '../claims/retention';
 import type { Run } from '../model/run';
 import { fullAddress } from '../state/addresses';
 import { failStep, labelOf, refuseStep } from '../state/failures';
+import { recordOf } from '../state/working-state';
 import { applyFailure } from '../steps/apply-failure';
 import { applySuccess } from '../steps/apply-success';
 import { operationOf } from './move-steps';
@@ -12,6 +13,14 @@ import { observeWait } from './polling';
 import { noteChangeTime } from './propagation';
 import { checkReportedIdentity } from './reported-identity';
 import { type ActiveStep, endOperation } from './select-tasks';
+
+const isNameTaken = ({ awsErrorCode = '', message }: EventError): boolean =>
+  awsErrorCode.includes('AlreadyExists') || /already exists/i.test(message);
+
+const adding = (error: EventError, advice: string): EventError => ({
+  ...error,
+  message: `${error.message.replace(/\.?$/, '.')} ${advice}`,
+});
 
 /** Adds what only the state can tell. "Not found" may be about something else, so that advice starts with "if". */
 function withAdvice(run: Run, step: ActiveStep, error: EventError): EventError {
@@ -27,11 +36,19 @@ function withAdvice(run: Run, step: ActiveStep, error: EventError): EventError {
       'property differs. Delete it, undo that change, or choose another name.';
     return { ...error, message };
   }
+  if (stateChange.kind === 'create' && isNameTaken(error) && !recordOf(run, step)) {
+    return adding(
+      error,
+      `To make it a part of this stack instead, deploy with --import ${fullAddress(step)}=ID or --import-existing.`,
+    );
+  }
   const isAboutRecord = run.schedule.phase === 'apply' && (operation.verb === 'update' || operation.verb === 'read');
   if (!isAboutRecord || !isNotFound({ name: error.awsErrorCode })) return error;
   const name = fullAddress(address);
-  const advice = `If it was deleted by hand, deploy with recreate: ${name} (--recreate ${name}) to make it again.`;
-  return { ...error, message: `${error.message.replace(/\.?$/, '.')} ${advice}` };
+  return adding(
+    error,
+    `If it was deleted by hand, deploy with recreate: ${name} (--recreate ${name}) to make it again.`,
+  );
 }
 
 function failTask(run: Run, step: ActiveStep, { error, code }: OperationEnd & { status: 'failed' }): void {

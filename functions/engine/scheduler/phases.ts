@@ -5,6 +5,7 @@ import { rollbackGraph } from '../graph/rollback';
 import type { StepGraph } from '../graph/step-graph';
 import type { Schedule } from '../model/checkpoint';
 import type { Run } from '../model/run';
+import { keepUnrevertedDrift } from '../state/drift';
 import { reportStateEdits } from '../state/edits';
 import { reportBlockedDeletes } from '../state/failures';
 import { emitEvent } from '../state/history';
@@ -31,6 +32,7 @@ function begin(run: Run, phase: Schedule['phase'], graph: StepGraph): void {
 function close(run: Run): void {
   const { state, schedule, result, spec } = run;
   const leftNothing = hasLeftNothing(run);
+  keepUnrevertedDrift(run);
   for (const stackName of Object.keys(state.stacks)) {
     const { imports, outputReads } = own(spec.before, stackName) ?? {};
     // Records that came from elsewhere go on using what they import.

@@ -7,6 +7,7 @@ import { grantsOf } from '../../resource-types/access/index';
 import { placeholder } from '../../resource-types/access/placeholders';
 import type { ResourceRecord } from '../../store/state';
 import type { Run } from '../model/run';
+import { recordToImport } from '../state/imported';
 import { pendingOf, recordOf } from '../state/working-state';
 import type { NamedUnknowns } from './named-unknowns';
 
@@ -57,7 +58,7 @@ export function declaredGrants(
 ): DeclaredGrants {
   const read = (record: ResourceRecord, properties?: JsonObject): Grant[] =>
     recordedGrants(start, address.logicalId, record, properties);
-  const [old, next] = [recordOf(start, address), recordOf(end, address)];
+  const [old, next] = [recordOf(start, address) ?? recordToImport(start, address), recordOf(end, address)];
   // A resource that stays must be named alike on both sides, though its update has dropped attributes.
   const stays = old && old.physicalId === next?.physicalId && old.resourceType === next.resourceType;
   return {

@@ -2,7 +2,7 @@ import { pick } from 'es-toolkit/object';
 import { CdkplaneError } from '../../core/errors';
 import { own } from '../../core/json';
 import type { Run } from '../model/run';
-import type { StateEdit } from '../model/run-spec';
+import type { RunSpec, StateEdit } from '../model/run-spec';
 import { fullAddress } from './addresses';
 import { emitEvent } from './history';
 import { changeState, recordOf, removeState, stateOf } from './working-state';
@@ -23,6 +23,16 @@ export function recordStateEdits(run: Run, edits: readonly StateEdit[], alsoChan
     if (stateOf(run, stackName)) changeState(run, stackName);
     else if (own(run.spec.before, stackName)) removeState(run, stackName);
   }
+}
+
+/** With the imports that the steps have yet to make. */
+export function importsAndMoves({ spec }: Run): NonNullable<RunSpec['stateEdits']> {
+  const imports = Object.values(spec.toImport ?? {}).map(({ record, ...address }) => ({
+    ...address,
+    action: 'IMPORT' as const,
+    ...pick(record, ['resourceType', 'physicalId', 'provisionedBy']),
+  }));
+  return [...(spec.stateEdits ?? []), ...imports];
 }
 
 export const movedFromNote = ({ movedFrom }: StateEdit): string | undefined =>

@@ -67,7 +67,7 @@ export function journalOperation(
   run: Run,
   address: ResourceAddress,
   before: ResourceRecord | undefined,
-  details: Pick<JournalOperation, 'how' | 'revivedFrom' | 'takenBack' | 'displaced' | 'updatePolicy'> = {},
+  details: Pick<JournalOperation, 'how' | 'revivedFrom' | 'takenBack' | 'imported' | 'displaced' | 'updatePolicy'> = {},
 ): void {
   const { operations } = run.journal;
   const identity = identify(run, address);
@@ -88,6 +88,7 @@ export function journalOperation(
     how: earlier ? earlier.how : details.how,
     revivedFrom: earlier?.revivedFrom ?? details.revivedFrom,
     takenBack: earlier?.takenBack ?? details.takenBack,
+    imported: earlier?.imported ?? details.imported,
     displaced: displacedIn(earlier?.displaced, details.displaced),
     updatePolicy: details.updatePolicy,
   });

@@ -6,7 +6,7 @@ import { nameInCommands } from '../model/run-spec';
 
 const MOST_LISTED = 5;
 
-function listed(items: readonly string[]): string {
+export function listed(items: readonly string[]): string {
   const more = items.length - MOST_LISTED;
   return items.slice(0, MOST_LISTED).join('; ') + (more > 0 ? `; and ${more} more` : '');
 }

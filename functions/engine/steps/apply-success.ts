@@ -11,6 +11,7 @@ import { plannedResource } from '../model/run';
 import type { ActiveOperation, RecordDraft, RecordKey, Recreation, StateChange, Step, Task } from '../model/step';
 import { attributesAfterUpdate, definedOnly } from '../state/attributes';
 import { replacePolicyOf } from '../state/deletion-policy';
+import { isUncommittedImport } from '../state/imported';
 import { journalOperation } from '../state/journal';
 import { addPending, dropRecord, findPending, putRecord, recordOf } from '../state/working-state';
 
@@ -28,7 +29,8 @@ export function newRecord(
 /** Moves a record to the pending deletes, under the policy of the template that replaces it. */
 export function supersede(run: Run, address: ResourceAddress, old: ResourceRecord): void {
   const resource = plannedResource(run, address);
-  const record = resource ? { ...old, updateReplacePolicy: replacePolicyOf(old, resource) } : old;
+  const followsTemplate = resource && !isUncommittedImport(run, address);
+  const record = followsTemplate ? { ...old, updateReplacePolicy: replacePolicyOf(old, resource) } : old;
   addPending(run, address, 'replaced', record, { uncommitted: true });
 }
 
@@ -85,11 +87,8 @@ function updated(run: Run, step: Step, operation: Operation, draft: RecordDraft,
   if (identity.supersedes) supersede(run, step, old);
   // What others refer to must survive a move between layers, whose identifiers may differ.
   const refValue = layerOf(old) === operation.layer ? old.refValue : run.types.ref(old);
-  putRecord(
-    run,
-    step,
-    updatedRecord(run, { ...old, ...draft, refValue, overwritten: undefined }, operation.existing.physicalId, identity),
-  );
+  const base = { ...old, ...draft, refValue, overwritten: undefined, propertiesBeforeDrift: undefined };
+  putRecord(run, step, updatedRecord(run, base, operation.existing.physicalId, identity));
   journalOperation(run, step, old, {
     how: identity.supersedes ? 'replaced' : 'in-place',
     displaced: identity.displaced,

@@ -21,6 +21,7 @@ import type { RecordDraft, StepOf, Task } from '../model/step';
 import { isNamedBy } from '../state/addresses';
 import { askingFor } from '../state/attributes';
 import { existenceTask, isGone, mayBeDeleted } from '../state/existence';
+import { UNTIL_COMMITTED, wouldEmptyImport } from '../state/imported';
 import { operationOn } from '../state/journal';
 import { isNewResource } from '../state/unstable';
 import { changeState, nextNameGeneration, pendingOf, putRecord, recordKeyOf, recordOf } from '../state/working-state';
@@ -29,6 +30,7 @@ import { resolveUpdatePolicy } from '../values/update-policy';
 import { deletedBeforeCreate } from './apply-success';
 import { afterSnapshot, deleteRecord, snapshotOrDelete } from './delete';
 import { checkEnvironment } from './environment';
+import { importIfAsked } from './import';
 import { assumeUnchanged, checkNotMasked } from './masked';
 import type { Next } from './next';
 import { guarded, whenKnown } from './next';
@@ -82,6 +84,7 @@ function createTask(step: ApplyStep, { resource, record }: ResourceChange, input
   const draft = {
     ...draftOf(resource, inputs),
     ...templateFields(resource),
+    ...(wouldEmptyImport(run, draftOf(resource, inputs)) && UNTIL_COMMITTED),
     nameGeneration: isGenerational ? generation : undefined,
     nameVersion: generated && nameVersion,
     origin,
@@ -166,8 +169,11 @@ function amendRecord(step: ApplyStep, record: ResourceRecord, kept: Omit<Provide
     ...record,
     ...(!isSpelledAlike && { properties, observedProperties: undefined }),
     acceptedCreateOnlyDrops: unlessEmpty(createOnlyDrops),
+    // The template has caught up with the live resource.
+    propertiesBeforeDrift: undefined,
   };
-  if (!isSpelledAlike || !same(record.acceptedCreateOnlyDrops ?? [], createOnlyDrops)) putRecord(run, step, amended);
+  const hasSameDrops = same(record.acceptedCreateOnlyDrops ?? [], createOnlyDrops);
+  if (!isSpelledAlike || !hasSameDrops || record.propertiesBeforeDrift) putRecord(run, step, amended);
 }
 
 /** Evaluates the resource and decides what it needs. It goes on once all values are known and no guard objects. */
@@ -254,5 +260,7 @@ function carryOut(step: ApplyStep, subject: ResourceChange, decision: Decision, 
 
 /** The next thing that one resource needs to match its template. */
 export function applyResource(step: ApplyStep, run: Run): Next {
-  return step.applied ? 'done' : whenDecided(step, run, (subject, decision) => carryOut(step, subject, decision, run));
+  if (step.applied) return 'done';
+  importIfAsked(step, run);
+  return whenDecided(step, run, (subject, decision) => carryOut(step, subject, decision, run));
 }

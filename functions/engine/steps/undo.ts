@@ -1,5 +1,5 @@
 import { minBy } from 'es-toolkit/array';
-import { stringsOf } from '../../core/json';
+import { same, stringsOf } from '../../core/json';
 import { NESTED_STACK } from '../../core/resource-types';
 import { maskedNames } from '../../protocol/masked';
 import type { Layer } from '../../protocol/operation';
@@ -14,6 +14,7 @@ import { warn } from '../state/history';
 import { isResultOf, isSameResource } from '../state/identity';
 import { stepsOf } from '../state/steps';
 import { addPending, dropRecord, pendingOf, putRecord, recordKeyOf, recordOf } from '../state/working-state';
+import { forgetImport } from './import';
 import { withLastSent } from './masked';
 import type { Next } from './next';
 import { updateOperation } from './update';
@@ -32,8 +33,13 @@ function revertTask(
     return skipRollback(run, step, 'UPDATE', `the state holds only a mask for ${lacking.join(', ')}`);
   const kept = maskedNames(wanted.properties);
   if (kept.length > 0) {
-    const reason = 'because the state held only a mask for the earlier one';
-    warn(run, `${step.logicalId} keeps the NoEcho value that the failed deploy gave ${kept.join(', ')}, ${reason}.`);
+    const [value, reason] = wanted.hasUnreadValues
+      ? ['value', 'the earlier one could not be read']
+      : ['NoEcho value', 'the state held only a mask for the earlier one'];
+    warn(
+      run,
+      `${step.logicalId} keeps the ${value} that the failed deploy gave ${kept.join(', ')}, because ${reason}.`,
+    );
   }
   const update = updateOperation(step, layer, from, { ...wanted, properties: sent }, run);
   const described = describeProperties(run, update.operation.existing.properties, sent);
@@ -126,9 +132,18 @@ function undoUpdate(step: StepOf<'undo'>, run: Run): Next {
   return revertTask(step, layer, current, previous, run);
 }
 
+/** Puts the resource back as it was found, and then forgets it. */
+function undoImport(step: StepOf<'undo'>, run: Run): Next {
+  const current = recordOf(run, step);
+  if (!current) return 'done';
+  const isAsFound = !current.attemptedProperties && same(current.properties, step.operation.previousState?.properties);
+  return step.reverted || isAsFound ? forgetImport(step, current, run) : undoUpdate(step, run);
+}
+
 /** Undoes one journalled operation, other than a plain create, whose undo is a delete. */
 export function undo(step: StepOf<'undo'>, run: Run): Next {
   const { changeType, revivedFrom } = step.operation;
+  if (step.operation.imported) return undoImport(step, run);
   if (step.reverted) return 'done';
   if (changeType === 'UPDATE') return undoUpdate(step, run);
   if (changeType === 'DELETE') {

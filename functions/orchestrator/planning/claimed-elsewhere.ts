@@ -16,7 +16,11 @@ function recordsKept({ resources, pendingDeletes = [] }: StackState): ResourceRe
 }
 
 /** Another stack may hold the same thing through a type that this run has no facts about. */
-async function registryOf(connection: Connection, spec: RunSpec, types: readonly string[]): Promise<TypeRegistry> {
+export async function registryOf(
+  connection: Connection,
+  spec: RunSpec,
+  types: readonly string[],
+): Promise<TypeRegistry> {
   const [facts, providers] = await Promise.all([
     Promise.all(types.map((type) => spec.types[type] ?? loadTypeFacts(connection, type, { askRegistry: false }))),
     Promise.all(types.map(sdkProviderFor)),
@@ -29,10 +33,10 @@ async function registryOf(connection: Connection, spec: RunSpec, types: readonly
 }
 
 /** A damaged state stops only the runs whose resources it mentions. */
-async function readUnlessUnrelated(
+export async function readUnlessUnrelated(
   states: RegionStates,
   stackName: string,
-  claims: readonly HeldClaim[],
+  claims: readonly { record: ResourceRecord }[],
 ): Promise<StackState | undefined> {
   try {
     return await states.get(stackName);

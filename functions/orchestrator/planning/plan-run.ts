@@ -59,6 +59,18 @@ async function checkClaims(planning: Planning, run: Run, claims: ClaimChanges): 
   return true;
 }
 
+const live = () => import('../live/read-first');
+
+const readsFirst = ({ spec: { options } }: Run): boolean =>
+  options.revertDrift || options.importExisting || Object.keys(options.import).length > 0;
+
+/** A run reads the other states afresh once it has its locks, so that two stacks cannot both import one resource. */
+async function checkImports(context: Planning, run: Run, locking: unknown): Promise<Refusal[]> {
+  if (!run.spec.toImport) return [];
+  const [{ checkOwners }] = await Promise.all([live(), locking]);
+  return checkOwners({ context, others: context.others ?? new RegionStates(context.backend), run });
+}
+
 /** It calls no service, but it decides whether the stack can be destroyed. */
 function settingChangesOf(run: Run): ChangeSet['settingChanges'] {
   const before = stateOf(run, run.spec.stackName)?.terminationProtection ?? false;
@@ -126,6 +138,7 @@ export async function draftPlan(planning: Planning): Promise<Draft> {
     try {
       const run = await prepareRun(planning, lookups, refusals);
       checkOptionsOfRun(request, run);
+      if (readsFirst(run)) refusals.push(...(await (await live()).readFirst({ context: planning, others, run })));
       const simulations = simulateBoth(run);
       refusals.push(...simulations.refusals);
       const isStale = !hasFreshSchemas && (await renewStaleSchemas(planning, run, refusals));
@@ -145,6 +158,7 @@ export async function completePlan(draft: Draft): Promise<PlannedRun> {
   const claims = claimChanges(run, simulations.possible);
   const claiming = draft.refusals.length === 0 && checkClaims(planning, run, claims);
   const checks = [
+    checkImports(planning, run, claiming),
     checkExportNamesFree(others, run),
     checkNotExportedByCloudFormation(run, lookups),
     checkReleaseAssets(planning, planning.request, { run, certain: simulations.certain }),
@@ -164,7 +178,8 @@ export async function completePlan(draft: Draft): Promise<PlannedRun> {
   }
   const { certain, possible } = simulations;
   run.spec.removedExports = [...exportsLost(run, certain).values()].flat();
-  const changeSet = changeSetOf(planning, run, lookups, possible, refusals);
+  let changeSet = changeSetOf(planning, run, lookups, possible, refusals);
+  if (planning.givenSecrets && run.spec.toImport) changeSet = (await live()).hideLiveValues(changeSet, run.spec);
   run.spec.risks = risksSchema.parse(changeSet);
   const { parametersRead, basis } = lookups;
   const withdrawing = exportsAtRisk(run, possible);

@@ -15,6 +15,7 @@ const PROPERTY_MARKS = [
   'noEchoExactEchoLeaves',
   'maskedPropertyFingerprints',
   'maskedPropertyInputFingerprints',
+  'hasUnreadValues',
 ];
 
 export const mayMask = ({ version = 0 }: Pick<StackState, 'version'>): boolean => version >= FIRST_MASKING_VERSION;
@@ -48,6 +49,7 @@ export function readRecordMasks(record: ResourceRecord, state: Pick<StackState, 
   if (attributeScope === 'anywhere') record.physicalId = record.physicalId.replaceAll(MASK, MASKED);
   record.properties = readMasks(record.properties, scope);
   if (record.attemptedProperties) record.attemptedProperties = readMasks(record.attemptedProperties, scope);
+  if (record.propertiesBeforeDrift) record.propertiesBeforeDrift = readMasks(record.propertiesBeforeDrift, scope);
   if (record.attributes) record.attributes = readMasks(record.attributes, attributeScope);
 }
 
@@ -60,7 +62,7 @@ export function writeMasks<T>(document: T): T {
 /** The record with the marks that let the next run tell its masks from real asterisks. */
 export function withCurrentMarks(record: ResourceRecord, state: StackState): ResourceRecord {
   const { physicalId, properties, attemptedProperties, attributes = {} } = record;
-  const hasMaskedProperty = holdsMasked([physicalId, properties, attemptedProperties]);
+  const hasMaskedProperty = holdsMasked([physicalId, properties, attemptedProperties, record.propertiesBeforeDrift]);
   const maskedAttributes = maskedNames(attributes);
   const hasAsterisks = mayMask(state) && holdsMask([properties, attemptedProperties, attributes]);
   return {

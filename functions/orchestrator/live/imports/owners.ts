@@ -1,0 +1,124 @@
+import {
+  CloudFormationClient,
+  DescribeStackResourcesCommand,
+  paginateListStackResources,
+} from '@aws-sdk/client-cloudformation';
+import { uniq } from 'es-toolkit/array';
+import { attempt } from 'es-toolkit/util';
+import pLimit from 'p-limit';
+import { nameOf } from '../../../core/errors';
+import type { Target } from '../../../core/target';
+import {
+  addressKey,
+  allHolders,
+  fullAddress,
+  isSetting,
+  nameClaimOf,
+  type ResourceToImport,
+  sharedClaimIdsOf,
+} from '../../../engine';
+import type { Refusal } from '../../../protocol/change-set';
+import { claimRuleOf } from '../../../resource-types/claims';
+import { namespaceOf } from '../../../resource-types/names/unique';
+import type { TypeRegistry } from '../../../resource-types/type-registry';
+import { rootNameOf } from '../../../store/keys';
+import type { ResourceRecord } from '../../../store/state';
+import { registryOf } from '../../planning/claimed-elsewhere';
+import { cloudFormationStack } from '../../planning/lookups/cloudformation';
+import { type LivePlanning, recordsElsewhere } from '../read-records';
+import { cannotImport } from './refusal';
+
+/** CloudFormation throttles its reads at a few a second. */
+const LOOKUPS_AT_ONCE = 3;
+
+/** What two records have in common if they stand for one resource, or for one setting. */
+function identitiesOf(types: TypeRegistry, record: ResourceRecord): string[] {
+  const { resourceType } = record;
+  if (isSetting(resourceType)) return sharedClaimIdsOf(types, record);
+  const name = nameClaimOf(types, record);
+  return [...types.owned(record).map((id) => `${namespaceOf(resourceType)} ${id}`), ...(name ? [name] : [])];
+}
+
+function asOwner(owner: ResourceToImport, imported: ResourceToImport): string {
+  const [from, root] = [fullAddress(owner), rootNameOf(owner.stackName)];
+  const move = `To move it here, deploy with --moves ${from}=${fullAddress(imported)}`;
+  if (root === rootNameOf(imported.stackName)) return `it is ${from} already. ${move}`;
+  return `the stack ${root} has it as ${from}. ${move} and both stacks, or first run \`cdkplane state rm ${root} ${from}\``;
+}
+
+/** By `addressKey`, why each import that one of our records stands for is refused. */
+async function ownedByUs(planning: LivePlanning, imports: readonly ResourceToImport[]): Promise<Map<string, string>> {
+  const { context, run } = planning;
+  const namespaces = new Set(imports.map(({ record }) => namespaceOf(record.resourceType)));
+  const hasSettings = imports.some(({ record }) => isSetting(record.resourceType));
+  const mayOverlap = ({ record: { resourceType } }: ResourceToImport): boolean =>
+    namespaces.has(namespaceOf(resourceType)) ||
+    (hasSettings && claimRuleOf(resourceType) !== undefined && isSetting(resourceType));
+  const holders = [...allHolders(run), ...(await recordsElsewhere(planning, imports))].filter(mayOverlap);
+  const types = await registryOf(context, run.spec, uniq(holders.map(({ record }) => record.resourceType)));
+  const owners = new Map(holders.flatMap((holder) => identitiesOf(types, holder.record).map((id) => [id, holder])));
+
+  const problems = new Map<string, string>();
+  const seen = new Map<string, ResourceToImport>();
+  for (const imported of imports) {
+    for (const id of uniq(identitiesOf(run.types, imported.record))) {
+      const [owner, twin] = [owners.get(id), seen.get(id)];
+      if (owner) problems.set(addressKey(imported), asOwner(owner, imported));
+      else if (twin) problems.set(addressKey(imported), `${fullAddress(twin)} imports the same resource. Keep one`);
+      seen.set(id, imported);
+    }
+  }
+  return problems;
+}
+
+/** CloudFormation also answers for a stack that is deleted, and for a resource of another type with the same id. */
+async function cloudFormationOwner(target: Target, type: string, id: string): Promise<string | undefined> {
+  const client = target.client(CloudFormationClient);
+  const reply = await client.send(new DescribeStackResourcesCommand({ PhysicalResourceId: id })).catch((error) => {
+    if (nameOf(error) === 'ValidationError') return undefined;
+    throw error;
+  });
+  const stackId = reply?.StackResources?.[0]?.StackId;
+  const stack = stackId === undefined ? undefined : await cloudFormationStack(target, stackId);
+  if (!stack) return undefined;
+  // The first reply stops at 100 resources.
+  for await (const page of paginateListStackResources({ client }, { StackName: stackId })) {
+    const owns = page.StackResourceSummaries?.some(
+      ({ PhysicalResourceId, ResourceType = '', ResourceStatus = '' }) =>
+        PhysicalResourceId === id &&
+        namespaceOf(ResourceType) === namespaceOf(type) &&
+        !['DELETE_COMPLETE', 'DELETE_SKIPPED'].includes(ResourceStatus),
+    );
+    if (owns) return stack.StackName;
+  }
+  return undefined;
+}
+
+async function ownedByCloudFormation(
+  { context, run }: LivePlanning,
+  record: ResourceRecord,
+): Promise<string | undefined> {
+  // CloudFormation's physical id is usually what `Ref` gives.
+  const [, ref] = attempt(() => run.types.ref(record));
+  for (const id of uniq([record.physicalId, ref ?? record.physicalId])) {
+    const stackName = await cloudFormationOwner(context.target, record.resourceType, id);
+    if (stackName === undefined) continue;
+    return (
+      `the CloudFormation stack ${stackName} has it. Take over that whole stack with --from-cloud-formation, ` +
+      'or first remove the resource from it with the DeletionPolicy Retain'
+    );
+  }
+  return undefined;
+}
+
+/** Refuses each import that a stack has already, since either stack could then delete it. */
+export async function checkOwners(planning: LivePlanning): Promise<Refusal[]> {
+  const imports = Object.values(planning.run.spec.toImport ?? {});
+  const ours = await ownedByUs(planning, imports);
+  const check = async (imported: ResourceToImport): Promise<Refusal[]> => {
+    const problem = ours.get(addressKey(imported)) ?? (await ownedByCloudFormation(planning, imported.record));
+    return problem === undefined ? [] : [cannotImport(imported, problem)];
+  };
+  const limit = pLimit(LOOKUPS_AT_ONCE);
+  return (await Promise.all(imports.map((imported) => limit(check, imported)))).flat();
+}

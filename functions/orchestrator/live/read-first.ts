@@ -1,0 +1,14 @@
+import type { Refusal } from '../../protocol/change-set';
+import { findImports } from './imports/find';
+import type { LivePlanning } from './read-records';
+import { readDrift } from './revert-drift';
+
+export { hideLiveValues } from './imports/hide';
+export { checkOwners } from './imports/owners';
+
+/** Reads the live resources that the run's options ask for. Drift comes first, so that an import can fill a gap. */
+export async function readFirst(planning: LivePlanning): Promise<Refusal[]> {
+  const { options } = planning.run.spec;
+  if (options.revertDrift) await readDrift(planning);
+  return options.importExisting || Object.keys(options.import).length > 0 ? findImports(planning) : [];
+}

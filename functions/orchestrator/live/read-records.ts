@@ -1,0 +1,93 @@
+import { groupBy, uniq } from 'es-toolkit/array';
+import { type JsonObject, mapStrings, same } from '../../core/json';
+import { allHolders, type Holder, isSetting, type Run, settingsOf } from '../../engine';
+import { holdsMasked, MASKED } from '../../protocol/masked';
+import type { ResourceAddress } from '../../protocol/operation';
+import type { Reading, ResourceToRead } from '../../protocol/reading';
+import { claimRuleOf } from '../../resource-types/claims';
+import { parentKey } from '../../resource-types/claims/claim';
+import { withPathsOf } from '../../resource-types/compare';
+import { HIDDEN } from '../../secrets/tokens';
+import { type ResourceRecord, recordsOf } from '../../store/state';
+import { readUnlessUnrelated } from '../planning/claimed-elsewhere';
+import type { RegionStates } from '../planning/lookups/region-states';
+import type { PlanningContext } from '../planning/prepare-run';
+import { readLive } from './read-live';
+
+/** A run that is being planned, with the states of the other stacks in its environment. */
+export interface LivePlanning {
+  context: PlanningContext;
+  others: RegionStates;
+  run: Run;
+}
+
+export type RecordToRead = ResourceAddress &
+  Pick<ResourceToRead, 'lookUp' | 'fromTemplate' | 'wantsAttributes'> & { record: ResourceRecord };
+
+export type Found = Extract<Reading, { properties: JsonObject }>;
+
+/** The records of the stacks outside the run. A damaged state is an error only if it mentions one of `about`. */
+export async function recordsElsewhere(
+  { others, run }: Omit<LivePlanning, 'context'>,
+  about: readonly { record: ResourceRecord }[],
+): Promise<Omit<Holder, 'isPending'>[]> {
+  const read = async (stackName: string): Promise<Omit<Holder, 'isPending'>[]> => {
+    const state = await readUnlessUnrelated(others, stackName, about);
+    return (state ? recordsOf(state) : []).map(({ logicalId, record }) => ({ stackName, logicalId, record }));
+  };
+  return (await Promise.all((await others.names(run.spec.locked)).map(read))).flat();
+}
+
+/** What other records, of any stack, claim on a resource. A role's policy that has its own record is not its drift. */
+async function claimedByOthers(
+  planning: LivePlanning,
+  resources: readonly RecordToRead[],
+): Promise<(record: ResourceRecord) => string[]> {
+  const { run } = planning;
+  const hosts = resources.filter(
+    ({ record: { resourceType } }) => claimRuleOf(resourceType) && !isSetting(resourceType),
+  );
+  const holders = [...allHolders(run), ...(hosts.length > 0 ? await recordsElsewhere(planning, hosts) : [])];
+  const claims = holders.flatMap(({ record }) => settingsOf(run.types, record).map((claim) => ({ ...claim, record })));
+  const byParent = new Map(Object.entries(groupBy(claims, ({ parent }) => parent)));
+  return (record) => {
+    const parents = [parentKey(record.physicalId), ...settingsOf(run.types, record).map(({ parent }) => parent)];
+    const nearby = uniq(parents).flatMap((parent) => byParent.get(parent) ?? []);
+    return uniq(nearby.filter((claim) => claim.record !== record).map(({ key }) => key));
+  };
+}
+
+/** Compares each record with its live resource. */
+export async function readRecords<One extends RecordToRead>(
+  planning: LivePlanning,
+  resources: readonly One[],
+): Promise<[One, Reading][]> {
+  const { types } = planning.run;
+  const ownedByOthers = await claimedByOthers(planning, resources);
+  const requests = resources.map(({ stackName, logicalId, record, lookUp, fromTemplate, wantsAttributes }) => {
+    const layer = types.layerFor(record);
+    const subject = { stackName, logicalId, resourceType: record.resourceType, layer };
+    const options = { lookUp, fromTemplate, wantsAttributes, ownedByOthers: ownedByOthers(record) };
+    return { ...subject, existing: types.existingOn(layer, record), ...options };
+  });
+  const readings = await readLive(planning.context, requests);
+  return resources.flatMap((resource, index) => (readings[index] ? [[resource, readings[index]]] : []));
+}
+
+/** A reading's properties as a record can hold them. A hidden value becomes a mask, which is never sent to AWS. */
+export function livePropertiesOf({ types }: Run, record: ResourceRecord, { properties }: Found): JsonObject {
+  const live = Object.fromEntries(
+    Object.entries(properties).map(([name, value]) => [
+      name,
+      same(value, record.properties[name]) ? value : mapStrings(value, (text) => text.replaceAll(HIDDEN, MASKED)),
+    ]),
+  );
+  // A member that only the read added would send the resource through Cloud Control.
+  const provider = types.layerFor(record) === 'sdk' ? types.get(record.resourceType).provider : undefined;
+  return withPathsOf(record.properties, live, provider?.unhandled(live) ?? []);
+}
+
+export const withMark = (properties: JsonObject): Pick<ResourceRecord, 'properties' | 'hasUnreadValues'> => ({
+  properties,
+  hasUnreadValues: holdsMasked(properties) || undefined,
+});

@@ -1,0 +1,72 @@
+import { groupBy } from 'es-toolkit/array';
+import { same } from '../../core/json';
+import { NESTED_STACK } from '../../core/resource-types';
+import {
+  allHolders,
+  fullAddress,
+  type Holder,
+  listed,
+  noteDeleted,
+  noteModified,
+  plannedResource,
+  type Run,
+  replacingPaths,
+  shortAddress,
+  warn,
+} from '../../engine';
+import type { Reading } from '../../protocol/reading';
+import { withPathsOf } from '../../resource-types/compare';
+import { type Found, type LivePlanning, livePropertiesOf, readRecords, withMark } from './read-records';
+
+/** What the deploy removes or replaces for its type has no drift to revert. */
+function isKept(run: Run, { isPending, record, ...address }: Holder): boolean {
+  const { resourceType } = record;
+  return !isPending && resourceType !== NESTED_STACK && plannedResource(run, address)?.type === resourceType;
+}
+
+/** A read may spell a value otherwise than the template does, so drift alone never replaces a resource. */
+function takeLiveProperties(run: Run, holder: Holder, reading: Found): void {
+  const { record } = holder;
+  const resource = plannedResource(run, holder);
+  // Another resource has written the same setting since, and reverting would only take turns with it.
+  if (!resource || record.overwritten?.length) return;
+  const live = livePropertiesOf(run, record, reading);
+  const { stackInstanceId } = run.spec.stacks[holder.stackName] ?? {};
+  const revert = { ...holder, resource, record: { ...record, properties: live }, properties: record.properties };
+  const fixed = replacingPaths({ ...revert, stackInstanceId }, run.types.layerFor(record), run);
+  if (fixed.length > 0) {
+    warn(
+      run,
+      `The drift in ${fixed.join(', ')} of ${shortAddress(run, holder)} is not reverted, because that takes a ` +
+        `replacement. To replace it, deploy with recreate: ${fullAddress(holder)}.`,
+    );
+  }
+  const properties = withPathsOf(record.properties, live, fixed);
+  if (!same(properties, record.properties)) noteModified(run, holder, withMark(properties));
+}
+
+function warnOfUnread(run: Run, readings: readonly [Holder, Reading][]): void {
+  const unchecked = readings.flatMap(([holder, reading]) =>
+    reading.status === 'UNCHECKED' ? { name: shortAddress(run, holder), reason: reading.reason } : [],
+  );
+  for (const [reason, alike] of Object.entries(groupBy(unchecked, (one) => one.reason))) {
+    warn(run, `${listed(alike.map(({ name }) => name))} could not be read, so any drift there stays. ${reason}`);
+  }
+  const skipped = readings.flatMap(([holder, reading]) =>
+    'skipped' in reading ? reading.skipped.map(({ path }) => `${shortAddress(run, holder)}.${path}`) : [],
+  );
+  if (skipped.length > 0) warn(run, `These values cannot be read, so any drift in them stays: ${listed(skipped)}.`);
+}
+
+/** Reads the stack's resources, and has the run start from what is really there. */
+export async function readDrift(planning: LivePlanning): Promise<void> {
+  const { run } = planning;
+  const readings = await readRecords(
+    planning,
+    [...allHolders(run)].filter((holder) => isKept(run, holder)),
+  );
+  for (const [holder, reading] of readings) if (reading.status === 'MODIFIED') takeLiveProperties(run, holder, reading);
+  // These come last, because each marks the children that went with it.
+  for (const [holder, { status }] of readings) if (status === 'DELETED') noteDeleted(run, holder);
+  warnOfUnread(run, readings);
+}
