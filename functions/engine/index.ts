@@ -36,6 +36,7 @@ export { noteDeleted, noteModified } from './state/drift';
 export { recordStateEdits } from './state/edits';
 export { halt, noteFailure } from './state/failures';
 export { warn } from './state/history';
+export { UNTIL_COMMITTED } from './state/imported';
 export { importNamesOf } from './state/imports';
 export { countsOf, failureOf, listed, resultOf } from './state/result';
 export {
