@@ -16,6 +16,7 @@ import moto_fixes
 import moto_lambda
 import moto_overhead
 import moto_rds
+import moto_services
 from moto.awslambda.models import LambdaFunction
 from moto.awslambda.utils import get_backend
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
@@ -73,6 +74,7 @@ def main() -> None:
     moto_ecs.apply()
     moto_edge.apply()
     moto_rds.apply()
+    moto_services.apply()
     moto_overhead.apply()
     moto = moto_overhead.around(DomainDispatcherApplication(create_backend_app))
     app = DispatcherMiddleware(moto_cloudfront.around(moto), {"/_function-code": function_code})

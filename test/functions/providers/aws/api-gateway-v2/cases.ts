@@ -6,6 +6,7 @@ import {
   GetRouteCommand,
   GetStageCommand,
 } from '@aws-sdk/client-apigatewayv2';
+import { isNotNil, pickBy } from 'es-toolkit';
 import { authorizerUri } from '../../harness/arns';
 import type { Case, World } from '../../harness/case';
 import { everyCorsSetting } from '../../harness/cors';
@@ -126,7 +127,10 @@ const stage: Case = {
       created: { properties: base, live: { AutoDeploy: true } },
       updated: { properties: { ...base, ...changes }, live: changes },
       reduced: { properties: base, live: { AutoDeploy: true, Description: '' } },
-      replies: { UpdateStage: (input) => Object.assign(updated, input) },
+      replies: {
+        UpdateStage: (input) => Object.assign(updated, pickBy(input, isNotNil)),
+        GetStage: async (_input, send) => ({ ...(await send()), ...updated }),
+      },
       variants: [
         {
           ...address,

@@ -26,12 +26,6 @@ async function makeDeployableApi(world: World) {
   return root.RestApiId;
 }
 
-/** Stands in for an update that moto lacks, by noting each top-level value that a patch sets. */
-const patching =
-  (noted: object) =>
-  ({ patchOperations }) =>
-    Object.assign(noted, Object.fromEntries(patchOperations.map(({ path, value }) => [path.slice(1), value])));
-
 const restApi: Case = {
   type: 'AWS::ApiGateway::RestApi',
   physicalId: /^[a-z0-9]+$/,
@@ -99,9 +93,8 @@ const method: Case = {
       methodResponses: responses,
       methodIntegration: { integrationResponses: responses },
     });
-    const patched = {};
     return {
-      observe: async () => ({ ...(await ask(world, new GetMethodCommand(address))), ...patched }),
+      observe: () => ask(world, new GetMethodCommand(address)),
       created: {
         properties: { ...base, ...answering(200) },
         live: { authorizationType: 'NONE', ...answers({ 200: { statusCode: '200' } }) },
@@ -114,10 +107,12 @@ const method: Case = {
         properties: base,
         live: { authorizationType: 'NONE', methodIntegration: undefined, methodResponses: { 204: undefined } },
       },
-      replies: {
-        ...missingOn500For('DeleteIntegration', 'DeleteIntegrationResponse', 'DeleteMethodResponse', 'DeleteMethod'),
-        UpdateMethod: patching(patched),
-      },
+      replies: missingOn500For(
+        'DeleteIntegration',
+        'DeleteIntegrationResponse',
+        'DeleteMethodResponse',
+        'DeleteMethod',
+      ),
       variants: [
         {
           ...base,
@@ -174,13 +169,12 @@ const deployment: Case = {
   async arrange(world) {
     const restApiId = await makeDeployableApi(world);
     const stageOf = (stageName) => unlessMissing(ask(world, new GetStageCommand({ restApiId, stageName })));
-    const patched = {};
     return {
       async observe({ physicalId: deploymentId }) {
         const live = await missingOn500(ask(world, new GetDeploymentCommand({ restApiId, deploymentId })));
         const stages = [await stageOf('blue'), await stageOf('green')];
         const serving = stages.filter((stage) => stage?.deploymentId === deploymentId);
-        return { ...live, ...patched, stages: serving.map(({ stageName }) => stageName) };
+        return { ...live, stages: serving.map(({ stageName }) => stageName) };
       },
       created: {
         properties: { RestApiId: restApiId, Description: 'First', StageName: 'blue' },
@@ -191,7 +185,7 @@ const deployment: Case = {
         live: { description: 'Second', stages: ['green'] },
       },
       reduced: { properties: { RestApiId: restApiId }, live: { description: '', stages: [] } },
-      replies: { UpdateDeployment: patching(patched), ...missingOn500For('GetDeployment') },
+      replies: missingOn500For('GetDeployment'),
     };
   },
 };

@@ -17,6 +17,7 @@ const schema: Case = {
   type: 'AWS::AppSync::GraphQLSchema',
   physicalId: /^[\w-]+$/,
   keptOnDelete: 'AppSync cannot delete a schema',
+  noVisibleDrift: "AppSync does not return a schema's text",
   async arrange(world) {
     const ApiId = await makeApi(world);
     const [s3, Bucket] = [world.client(S3Client), world.name];

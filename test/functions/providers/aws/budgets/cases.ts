@@ -52,12 +52,18 @@ const budget: Case = {
         const budgets = client(BudgetsClient);
         const { Budget } = await budgets.send(new DescribeBudgetCommand(address));
         const { Notifications = [] } = await budgets.send(new DescribeNotificationsForBudgetCommand(address));
-        // moto accepts the same notification twice, which AWS refuses.
-        return { ...Budget, thresholds: [...new Set(Notifications.map(({ Threshold }) => Threshold))] };
+        return { ...Budget, thresholds: Notifications.map(({ Threshold }) => Threshold) };
       },
       created: warning(80),
-      updated: warning(90),
-      reduced: { properties: { Budget }, live: { thresholds: [] } },
+      updated: {
+        properties: {
+          ...warning(90).properties,
+          Budget: { ...Budget, BudgetLimit: { Amount: 200, Unit: 'USD' }, TimePeriod: everything.TimePeriod },
+          ResourceTags: [{ Key: 'team', Value: 'b' }],
+        },
+        live: { BudgetLimit: { Amount: '200' }, thresholds: [90] },
+      },
+      reduced: { properties: { Budget }, live: { BudgetLimit: { Amount: '100' }, thresholds: [] } },
       variants: [{ Budget: everything, ResourceTags: [{ Key: 'team', Value: 'a' }] }],
     };
   },

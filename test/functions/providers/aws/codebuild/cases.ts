@@ -103,12 +103,10 @@ const project: Case = {
       },
       live: { name, source: { type: 'S3', buildspec }, environment: { computeType: Environment.ComputeType } },
     });
-    // moto cannot update a project, so this stands in for what an update would have left.
-    let updated = {};
     return {
       async observe() {
         const { projects = [] } = await client(CodeBuildClient).send(new BatchGetProjectsCommand({ names: [name] }));
-        return projects[0] && { ...projects[0], ...updated };
+        return projects[0];
       },
       created: building('first.yml'),
       updated: {
@@ -117,12 +115,6 @@ const project: Case = {
       },
       reduced: { properties: building('second.yml').properties, live: { timeoutInMinutes: 60 } },
       variants: [everything],
-      replies: {
-        UpdateProject(input) {
-          updated = input;
-          return {};
-        },
-      },
       offlineReplies: { UpdateWebhook: () => Promise.reject(awsError('ResourceNotFoundException')) },
     };
   },

@@ -135,6 +135,7 @@ const vpc: Case = {
         properties: { ...base, EnableDnsSupport: false, Tags: [{ Key: 'env', Value: 'b' }] },
         live: { hostnames: false, support: false, InstanceTenancy: 'default', tags: { env: 'b' } },
       },
+      drifted: { ...base, Tags: [{ Key: 'env', Value: 'a' }] },
       reduced: { properties: base, live: { support: true, tags: { env: undefined } } },
       variants: [{ Ipv4IpamPoolId: 'ipam-pool-1', Ipv4NetmaskLength: 20 }],
     };

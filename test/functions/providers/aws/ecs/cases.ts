@@ -1,5 +1,6 @@
 import { ECS } from '@aws-sdk/client-ecs';
 import type { Case } from '../../harness/case';
+import { awsError } from '../../harness/drive';
 import { wholeCluster, wholeService, wholeTaskDefinition } from './samples';
 
 const tagged = (Value: string) => [{ Key: 'env', Value }];
@@ -93,6 +94,8 @@ const service: Case = {
         });
         return services.find(({ status }) => status !== 'INACTIVE');
       },
+      // moto has no Cloud Control, which is asked whether Auto Scaling sets the count.
+      replies: { GetResource: () => Promise.reject(awsError('ResourceNotFoundException')) },
       created: {
         properties: { ...fixed, TaskDefinition: first, DesiredCount: few, Tags: tagged('a') },
         live: { taskDefinition: first, runningCount: few, tags: [{ key: 'env', value: 'a' }] },

@@ -51,6 +51,7 @@ const recordSet: Case = {
         properties: { ...address, Type: 'CNAME', ResourceRecords: ['example.com'], SetIdentifier: 'blue', Weight: 5 },
         live: { records: [{ Type: 'CNAME', SetIdentifier: 'blue', Weight: 5 }] },
       },
+      drifted: { ...address, Type: 'CNAME', ResourceRecords: ['example.org'], SetIdentifier: 'blue', Weight: 0 },
       ours: [recordKey(HostedZoneName, Name, 'CNAME', 'blue'), recordKey(HostedZoneName, Name, 'A')],
       reduced: {
         properties: { ...address, TTL: 30 },
