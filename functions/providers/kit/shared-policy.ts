@@ -1,4 +1,4 @@
-import { type JsonObject, own } from '../../core/json';
+import { type Json, type JsonObject, own, same } from '../../core/json';
 import type { Identity, ProviderContext } from '../contract';
 import { displaceForeign, lacking } from './claims';
 
@@ -66,4 +66,22 @@ export async function clearPolicy(
     const earlier = own(context.restore, key);
     await context.call(`clear ${holder}`, () => api.reset(holder, typeof earlier === 'string' ? earlier : undefined));
   }
+}
+
+/**
+ * Reads a policy that one resource writes on several holders. It gives one live document, a changed one if there is any,
+ * and the holders that have that or the declared one. It gives `undefined` when no holder has a policy.
+ */
+export async function policyOnEach<Holder>(
+  holders: readonly Holder[],
+  declared: Json | undefined,
+  get: (holder: Holder) => Promise<Json | undefined>,
+): Promise<{ PolicyDocument: Json; holders: Holder[] } | undefined> {
+  const documents: (Json | undefined)[] = [];
+  for (const holder of holders) documents.push(await get(holder));
+  const found = documents.filter((document) => document !== undefined);
+  const PolicyDocument = found.find((document) => !same(document, declared)) ?? found[0];
+  if (PolicyDocument === undefined) return undefined;
+  const hasIt = (document: Json | undefined): boolean => same(document, PolicyDocument) || same(document, declared);
+  return { PolicyDocument, holders: holders.filter((_, index) => hasIt(documents[index])) };
 }

@@ -16,5 +16,6 @@ export const waitConditionHandle = defineProvider({
   },
   delete: async () => {},
   exists: async () => true,
+  read: async () => ({}),
   readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 });

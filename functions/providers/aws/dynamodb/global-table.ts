@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../../core/json';
-import { type ProviderContext, ProvisioningError, type SdkProvider } from '../../contract';
+import { type LiveProperties, type ProviderContext, ProvisioningError, type SdkProvider } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { integer, text } from '../../kit/values';
+import type { LiveCapacity, LiveTable } from './live-table';
 import { createTable, tableParts, updateTable } from './table';
 import { type Capacity, localIndex, type TableProperties, tableProperties } from './table-properties';
 
@@ -75,6 +77,28 @@ function asTable(declared: Partial<Declared>): Partial<TableProperties> {
   };
 }
 
+/** The reverse of `asTable`. The table and its replica each take the properties that their schemas have. */
+function asGlobalTable(
+  live: LiveTable,
+  regions: readonly string[],
+  home: string,
+  declared: Partial<Declared>,
+): LiveProperties {
+  const withLimits = <T extends LiveCapacity>(part: T): T => ({
+    ...part,
+    ReadOnDemandThroughputSettings: part.OnDemandThroughput,
+    WriteOnDemandThroughputSettings: part.OnDemandThroughput,
+  });
+  const whole = { ...withLimits(live), GlobalSecondaryIndexes: live.GlobalSecondaryIndexes?.map(withLimits) };
+  const others = regions.filter((Region) => Region !== home).map((Region) => ({ Region }));
+  // A replica lists only the indexes that it has settings for.
+  const listed = declared.Replicas?.[0]?.GlobalSecondaryIndexes?.map(({ IndexName }) => IndexName);
+  const GlobalSecondaryIndexes = whole.GlobalSecondaryIndexes?.filter(({ IndexName = '' }) =>
+    listed?.includes(IndexName),
+  );
+  return inShapeOf(properties, { ...whole, Replicas: [{ ...whole, GlobalSecondaryIndexes, Region: home }, ...others] });
+}
+
 /** Refuses what CloudFormation refuses and DynamoDB would never hear of. */
 function wantedTable(declared: Declared, { environment: { region } }: ProviderContext): TableProperties {
   const { AttributeDefinitions, KeySchema, GlobalSecondaryIndexes = [], Replicas } = declared;
@@ -99,6 +123,11 @@ const inOneRegion = defineProvider({
   type: 'AWS::DynamoDB::GlobalTable',
   properties,
   leavesUnhandledBehind: true,
+  async toProperties(description, { properties: declared }, context) {
+    const live = await (await import('./live-table')).liveTable(context, description, asTable(declared));
+    const regions = description.Replicas?.flatMap(({ RegionName }) => RegionName ?? []) ?? [];
+    return asGlobalTable(live, regions, context.environment.region, declared);
+  },
   create: (declared, context) => createTable(context, wantedTable(declared, context)),
   update: ({ physicalId, properties: before }, after, context) =>
     updateTable(context, physicalId, asTable(before), wantedTable(after, context)),

@@ -146,6 +146,7 @@ export const updateTable: typeof changeTable = (context, TableName, before, afte
 export const tableParts = {
   replacedOn: ['KeySchema', 'LocalSecondaryIndexes'],
   usualSeconds: 8,
+  ordered: ['KeySchema', 'GlobalSecondaryIndexes.KeySchema', 'LocalSecondaryIndexes.KeySchema'],
   describe: ({ physicalId }: Existing<object>, context: ProviderContext) => describe(context, physicalId),
   isDeleting: ({ TableStatus }: TableDescription) => TableStatus === 'DELETING',
   identify,
@@ -160,6 +161,8 @@ export const table = defineProvider({
   ...tableParts,
   type: 'AWS::DynamoDB::Table',
   properties: tableProperties,
+  toProperties: async (live, { properties }, context) =>
+    (await import('./live-table')).liveTable(context, live, properties),
   create: (declared, context) => createTable(context, declared),
   update: ({ physicalId, properties: before }, after, context) => updateTable(context, physicalId, before, after),
 });

@@ -6,8 +6,11 @@ import {
   DescribeRepositoriesCommand,
   ECRClient,
   type EncryptionType,
+  GetLifecyclePolicyCommand,
+  GetRepositoryPolicyCommand,
   type ImageTagMutability,
   type ImageTagMutabilityExclusionFilterType,
+  ListTagsForResourceCommand,
   PutImageScanningConfigurationCommand,
   PutImageTagMutabilityCommand,
   type PutImageTagMutabilityRequest,
@@ -22,7 +25,9 @@ import { arnOf, type Environment } from '../../../core/environment';
 import type { Sync } from '../../kit/changes';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { named } from '../../kit/identity';
+import { keyAsDeclared } from '../../kit/spelling';
 import { someTags } from '../../kit/tags';
 import { choice, document, flag, tagList, text } from '../../kit/values';
 
@@ -87,6 +92,7 @@ export const repository = defineProvider({
   type: 'AWS::ECR::Repository',
   client: ECRClient,
   properties,
+  writeOnly: ['EmptyOnDelete'],
   describe: ({ physicalId }, { send }) => send(new DescribeRepositoriesCommand({ repositoryNames: [physicalId] })),
   attributes: ({ physicalId: name }, { environment }) => ({
     Arn: repositoryArn(environment, name),
@@ -97,6 +103,33 @@ export const repository = defineProvider({
     remove: (tagKeys) =>
       send(new UntagResourceCommand({ resourceArn: repositoryArn(environment, physicalId), tagKeys })),
   }),
+
+  async toProperties(
+    { repositories: [live = {}] = [] },
+    { physicalId: repositoryName, properties: declared },
+    { send },
+  ) {
+    const lifecycle =
+      declared.LifecyclePolicy && (await unlessMissing(send(new GetLifecyclePolicyCommand({ repositoryName }))));
+    const policy =
+      declared.RepositoryPolicyText && (await unlessMissing(send(new GetRepositoryPolicyCommand({ repositoryName }))));
+    const tagged = declared.Tags && (await send(new ListTagsForResourceCommand({ resourceArn: live.repositoryArn })));
+    const renamed = {
+      ImageTagMutabilityExclusionFilterType: 'filterType',
+      ImageTagMutabilityExclusionFilterValue: 'filter',
+    };
+    const { encryptionType, kmsKey } = live.encryptionConfiguration ?? {};
+    return {
+      ...inShapeOf(properties, live, { renamed }),
+      EncryptionConfiguration: {
+        EncryptionType: encryptionType,
+        KmsKey: keyAsDeclared(declared.EncryptionConfiguration?.KmsKey, kmsKey),
+      },
+      LifecyclePolicy: { LifecyclePolicyText: lifecycle?.lifecyclePolicyText, RegistryId: live.registryId },
+      RepositoryPolicyText: policy?.policyText,
+      Tags: tagged?.tags,
+    };
+  },
 
   async create(declared, context) {
     const repositoryName = named(declared.RepositoryName, 'RepositoryName');

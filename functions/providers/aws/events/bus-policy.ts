@@ -7,7 +7,7 @@ import {
 import { unlessMissing } from '../../../core/aws-errors';
 import { type Json, type JsonObject, own } from '../../../core/json';
 import { statementKey, statementsOf } from '../../../resource-types/claims/events';
-import { fieldsOf, textOf } from '../../../resource-types/claims/reading';
+import { documentOf, fieldsOf, textOf } from '../../../resource-types/claims/reading';
 import type { ProviderContext } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { displaceForeign, mustStay } from '../../kit/claims';
@@ -31,6 +31,16 @@ export function putPolicy(context: ProviderContext, EventBusName: string, policy
   return context
     .client(EventBridgeClient)
     .send(new PutPermissionCommand({ EventBusName, Policy: JSON.stringify(policy) }));
+}
+
+/** The bus's policy without the statements that other resources add to it. */
+export function ownPolicy(context: ProviderContext, bus: string, declared: Json | undefined, live?: string): unknown {
+  const ours = statementsById(declared);
+  const Statement = statementsOf(live).filter((statement) => {
+    const id = textOf(fieldsOf(statement).Sid) ?? '';
+    return ours.has(id) || !context.ownedByOthers.includes(statementKey(bus, id));
+  });
+  return live ? { ...fieldsOf(documentOf(live)), Statement } : undefined;
 }
 
 export const displaceStatements: Sync<JsonObject | undefined> = async (context, bus, before, after) => {

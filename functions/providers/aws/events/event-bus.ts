@@ -11,10 +11,11 @@ import * as z from 'zod';
 import { arnOf, type Environment } from '../../../core/environment';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
+import { keyAsDeclared } from '../../kit/spelling';
 import { someTags } from '../../kit/tags';
 import { choice, document, tagList, text } from '../../kit/values';
-import { changePolicy, displaceStatements, putPolicy } from './bus-policy';
-import { tagsAt } from './tags';
+import { changePolicy, displaceStatements, ownPolicy, putPolicy } from './bus-policy';
+import { liveTags, tagsAt } from './tags';
 
 const arnOfBus = (environment: Environment, name: string): string => arnOf(environment, 'events', `event-bus/${name}`);
 
@@ -36,6 +37,18 @@ export const eventBus = defineProvider({
   describe: ({ physicalId: Name }, { send }) => send(new DescribeEventBusCommand({ Name })),
   attributes: ({ physicalId: Name }, { environment }) => ({ Arn: arnOfBus(environment, Name), Name }),
   tags: ({ physicalId }, context) => tagsAt(arnOfBus(context.environment, physicalId), context),
+
+  async toProperties(live, { physicalId: name, properties: declared }, context) {
+    return {
+      ...live,
+      // A partner's bus has the name of its source.
+      EventSourceName: live.Name,
+      KmsKeyIdentifier: keyAsDeclared(declared.KmsKeyIdentifier, live.KmsKeyIdentifier),
+      LogConfig: { IncludeDetail: 'NONE', Level: 'OFF', ...live.LogConfig },
+      Policy: ownPolicy(context, name, declared.Policy, live.Policy),
+      Tags: declared.Tags && (await liveTags(arnOfBus(context.environment, name), context)),
+    };
+  },
 
   async create({ Policy, ...request }, context) {
     const { Name } = request;

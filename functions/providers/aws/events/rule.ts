@@ -11,12 +11,14 @@ import { unlessMissing } from '../../../core/aws-errors';
 import { ruleRef } from '../../../resource-types/ref';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { type FullIdentity, returned } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
+import { asDeclared } from '../../kit/spelling';
 import { someTags } from '../../kit/tags';
 import { choice, document, tagList, text } from '../../kit/values';
-import { tagsAt } from './tags';
-import { type RuleAddress, removeAllTargets, syncTargets, target } from './targets';
+import { liveTags, tagsAt } from './tags';
+import { liveTargets, type RuleAddress, removeAllTargets, syncTargets, target } from './targets';
 
 const properties = {
   Description: text.optional(),
@@ -66,6 +68,16 @@ export const rule = defineProvider({
     send(new DescribeRuleCommand(addressOf(physicalId, EventBusName))),
   attributes: ({ physicalId }) => identify(physicalId).attributes,
   tags: ({ physicalId }, context) => tagsAt(physicalId, context),
+  ordered: ['Targets.HttpParameters.PathParameterValues'],
+
+  async toProperties(live, { physicalId, properties: declared }, context) {
+    const Targets = declared.Targets && (await liveTargets(context, addressOf(physicalId, declared.EventBusName)));
+    return {
+      ...inShapeOf(properties, { ...live, Targets }, { renamed: { TagList: 'Tags' } }),
+      EventBusName: asDeclared(declared.EventBusName, live.EventBusName),
+      Tags: declared.Tags && (await liveTags(physicalId, context)),
+    };
+  },
 
   async create(wanted, context) {
     const { Name, EventBusName } = wanted;

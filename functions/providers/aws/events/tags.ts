@@ -1,4 +1,9 @@
-import { type EventBridgeClient, TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-eventbridge';
+import {
+  type EventBridgeClient,
+  ListTagsForResourceCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
+} from '@aws-sdk/client-eventbridge';
 import type { ClientContext } from '../../kit/parts';
 import type { TagCalls } from '../../kit/tags';
 
@@ -6,3 +11,7 @@ export const tagsAt = (ResourceARN: string, { send }: ClientContext<EventBridgeC
   set: (Tags) => send(new TagResourceCommand({ ResourceARN, Tags })),
   remove: (TagKeys) => send(new UntagResourceCommand({ ResourceARN, TagKeys })),
 });
+
+export async function liveTags(ResourceARN: string, { send }: ClientContext<EventBridgeClient>): Promise<unknown> {
+  return (await send(new ListTagsForResourceCommand({ ResourceARN }))).Tags;
+}

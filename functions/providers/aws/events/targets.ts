@@ -78,8 +78,12 @@ export const syncTargets: Sync<readonly Target[] | undefined, RuleAddress> = asy
   });
 };
 
-export async function removeAllTargets(context: ProviderContext, rule: RuleAddress): Promise<void> {
+export async function liveTargets(context: ProviderContext, rule: RuleAddress): Promise<Target[] | undefined> {
   const command = new ListTargetsByRuleCommand({ Rule: rule.Name, EventBusName: rule.EventBusName });
-  const ids = idsOf((await context.client(EventBridgeClient).send(command)).Targets);
+  return (await context.client(EventBridgeClient).send(command)).Targets;
+}
+
+export async function removeAllTargets(context: ProviderContext, rule: RuleAddress): Promise<void> {
+  const ids = idsOf(await liveTargets(context, rule));
   if (ids.length > 0) await removeTargets(context, rule, ids);
 }

@@ -43,8 +43,12 @@ export const accessKey = defineProvider({
   client: IAMClient,
   properties: { Serial: integer.optional(), Status: choice<StatusType>().optional(), UserName: text },
   attachedBy: ['UserName'],
-  describe: async ({ physicalId, properties }, context) =>
-    (await keysOf(context, needed(properties.UserName, 'UserName'))).some((key) => key.physicalId === physicalId),
+  writeOnly: ['Serial'],
+  async describe({ physicalId, properties }, { send }) {
+    const keys = await send(new ListAccessKeysCommand({ UserName: needed(properties.UserName, 'UserName') }));
+    return keys.AccessKeyMetadata?.find(({ AccessKeyId }) => AccessKeyId === physicalId);
+  },
+  toProperties: ({ Status }, { properties: { UserName } }) => ({ Status, UserName }),
   // The create leaves `Id` to this, because all that it returns is encrypted.
   attributes: ({ physicalId }) => ({ Id: physicalId }),
 

@@ -32,9 +32,12 @@ function get(iam: IAMClient, { kind, name, PolicyName }: InlinePolicy): Promise<
 }
 
 /** IAM returns a document URL-encoded. */
-export async function liveDocument(context: ProviderContext, policy: InlinePolicy): Promise<Json | undefined> {
-  const text = (await unlessMissing(get(context.client(IAMClient), policy)))?.PolicyDocument;
+export function decodedDocument(text: string | undefined): Json | undefined {
   return text === undefined ? undefined : (tryParseJson(urlDecode(text)) ?? text);
+}
+
+export async function liveDocument(context: ProviderContext, policy: InlinePolicy): Promise<Json | undefined> {
+  return decodedDocument((await unlessMissing(get(context.client(IAMClient), policy)))?.PolicyDocument);
 }
 
 function put(context: ProviderContext, { kind, name, PolicyName, PolicyDocument }: InlinePolicy): Promise<unknown> {

@@ -13,6 +13,7 @@ import { difference } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
 import { named, returned } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
+import { eachAsDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { text, texts } from '../../kit/values';
 
 /** IAM may report for this long that a new profile or role does not exist. */
@@ -45,6 +46,11 @@ export const instanceProfile = defineProvider({
   describe: ({ physicalId: InstanceProfileName }, { send }) =>
     send(new GetInstanceProfileCommand({ InstanceProfileName })),
   identify,
+  toProperties({ InstanceProfile: live }, { properties: declared }) {
+    const names = live?.Roles?.flatMap(({ RoleName }) => RoleName ?? []);
+    const Roles = eachAsDeclared(declared.Roles, names, sameIgnoringCase);
+    return { InstanceProfileName: live?.InstanceProfileName, Path: live?.Path, Roles };
+  },
 
   async create({ InstanceProfileName, Path, Roles }, context) {
     const identity = await context.createNamed(named(InstanceProfileName, 'InstanceProfileName'), () =>

@@ -4,6 +4,7 @@ import {
   DeletePolicyCommand,
   DeletePolicyVersionCommand,
   GetPolicyCommand,
+  GetPolicyVersionCommand,
   IAMClient,
   ListPolicyVersionsCommand,
   type Policy,
@@ -18,8 +19,9 @@ import { defineProvider } from '../../kit/define';
 import { returned } from '../../kit/identity';
 import { document, text } from '../../kit/values';
 import { type Attachment, attachAdded, detach, detachRemoved, displaceAttachments } from './attachments';
+import { decodedDocument } from './inline-policies';
 import type { PrincipalLists } from './principals';
-import { principalLists, principalsOf } from './principals';
+import { listsOf, principalLists, principalsOf } from './principals';
 
 /** IAM keeps five versions, and one of them is the default. */
 const MOST_OLD_VERSIONS = 4;
@@ -70,6 +72,18 @@ export const managedPolicy = defineProvider({
   returnsFromCloudControl: 'on-change',
   describe: ({ physicalId: PolicyArn }, { send }) => send(new GetPolicyCommand({ PolicyArn })),
   identify,
+
+  async toProperties({ Policy = {} }, { physicalId: PolicyArn, properties: declared }, context) {
+    const version = await context.send(new GetPolicyVersionCommand({ PolicyArn, VersionId: Policy.DefaultVersionId }));
+    const listsAny = declared.Roles ?? declared.Users ?? declared.Groups;
+    return {
+      ...(listsAny && listsOf(await attachedPrincipals(context.client(IAMClient), PolicyArn), declared)),
+      Description: Policy.Description,
+      ManagedPolicyName: Policy.PolicyName,
+      Path: Policy.Path,
+      PolicyDocument: decodedDocument(version.PolicyVersion?.Document),
+    };
+  },
 
   async create(properties, context) {
     const { ManagedPolicyName: PolicyName, Path = '/', Description } = properties;

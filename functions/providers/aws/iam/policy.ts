@@ -1,11 +1,13 @@
+import type { Json } from '../../../core/json';
 import { ownName } from '../../../resource-types/claims/reading';
 import type { Existing } from '../../contract';
 import { isOnAny } from '../../kit/claims';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { type FullIdentity, needed } from '../../kit/identity';
+import { policyOnEach } from '../../kit/shared-policy';
 import { document, text } from '../../kit/values';
 import { deleteRemoved, type InlinePolicy, liveDocument, putChanged, refuseForeign } from './inline-policies';
-import { principalLists, principalsOf } from './principals';
+import { listsOf, principalLists, principalsOf } from './principals';
 
 const properties = { ...principalLists, PolicyName: text, PolicyDocument: document };
 
@@ -54,4 +56,13 @@ export const policy = defineProvider({
   readAttributes: async ({ physicalId }) => identify(physicalId).attributes,
 
   exists: (existing, context) => isOnAny(recordedPolicies(existing), (inline) => liveDocument(context, inline)),
+
+  async read(existing, context) {
+    const { physicalId, properties: declared } = existing;
+    const get = (inline: InlinePolicy): Promise<Json | undefined> => liveDocument(context, inline);
+    const live = await policyOnEach(recordedPolicies(existing), declared.PolicyDocument, get);
+    if (!live) return undefined;
+    const { PolicyName = physicalId } = declared;
+    return { ...listsOf(live.holders, declared), PolicyName, PolicyDocument: live.PolicyDocument };
+  },
 });

@@ -25,7 +25,15 @@ import { named, returned } from '../../kit/identity';
 import { syncSettings } from '../../kit/settings';
 import { document, integer, tagList, text, texts } from '../../kit/values';
 import { type Attachment, attachAdded, attachedTo, detach, detachRemoved, displaceAttachments } from './attachments';
-import { deleteInline, deleteRemoved, type InlinePolicy, putChanged, refuseForeign } from './inline-policies';
+import {
+  decodedDocument,
+  deleteInline,
+  deleteRemoved,
+  type InlinePolicy,
+  liveDocument,
+  putChanged,
+  refuseForeign,
+} from './inline-policies';
 
 const policies = {
   ManagedPolicyArns: texts.optional(),
@@ -51,6 +59,17 @@ async function syncPolicies(context: ProviderContext, name: string, before: Poli
   await putChanged(context, inlineOf(name, before), inlineOf(name, after));
   await detachRemoved(context, attachmentsOf(name, before), attachmentsOf(name, after));
   await deleteRemoved(context, inlineOf(name, before), inlineOf(name, after));
+}
+
+async function livePolicies(context: ProviderContext, RoleName: string): Promise<object[]> {
+  const principal: Principal = { kind: 'role', name: RoleName };
+  const pages = await collect(paginateListRolePolicies({ client: context.client(IAMClient) }, { RoleName }));
+  const found: object[] = [];
+  for (const PolicyName of pages.flatMap((page) => page.PolicyNames ?? [])) {
+    const PolicyDocument = await liveDocument(context, { ...principal, PolicyName });
+    if (PolicyDocument !== undefined) found.push({ PolicyName, PolicyDocument });
+  }
+  return found;
 }
 
 /** IAM deletes only a role that has no policies and is in no instance profile, whoever set that up. */
@@ -92,6 +111,16 @@ export const role = defineProvider({
     set: (Tags) => send(new TagRoleCommand({ RoleName, Tags })),
     remove: (TagKeys) => send(new UntagRoleCommand({ RoleName, TagKeys })),
   }),
+
+  async toProperties({ Role: live }, { physicalId: name, properties: declared }, context) {
+    return {
+      ...live,
+      AssumeRolePolicyDocument: decodedDocument(live?.AssumeRolePolicyDocument),
+      ManagedPolicyArns: declared.ManagedPolicyArns && (await attachedTo(context, { kind: 'role', name })),
+      PermissionsBoundary: live?.PermissionsBoundary?.PermissionsBoundaryArn,
+      Policies: declared.Policies && (await livePolicies(context, name)),
+    };
+  },
 
   async create({ ManagedPolicyArns, Policies, RoleName, ...settings }, context) {
     const AssumeRolePolicyDocument = JSON.stringify(settings.AssumeRolePolicyDocument);

@@ -88,4 +88,13 @@ export const userToGroupAddition = defineProvider({
 
   exists: (existing, context) =>
     isOnAny(membershipsOf(existing.properties), (membership) => isMember(context, membership)),
+
+  /** The group's other members are none of this resource's business. */
+  async read({ properties: declared }, context) {
+    const Users: string[] = [];
+    for (const membership of membershipsOf(declared)) {
+      if (await isMember(context, membership)) Users.push(membership.UserName);
+    }
+    return Users.length === 0 && declared.Users?.length ? undefined : { GroupName: declared.GroupName, Users };
+  },
 });

@@ -1,4 +1,5 @@
 import {
+  type AliasListEntry,
   CreateAliasCommand,
   DeleteAliasCommand,
   KMSClient,
@@ -7,24 +8,30 @@ import {
 } from '@aws-sdk/client-kms';
 import { defineProvider } from '../../kit/define';
 import { retryOn } from '../../kit/refusals';
+import { asDeclared } from '../../kit/spelling';
 import { text } from '../../kit/values';
 
 /** KMS may report for this long that a new key does not exist. */
 const VISIBLE_SECONDS = 30;
 
 /** Describing the alias would be one call, but the policy of its key may forbid that. */
-async function isListed(client: KMSClient, name: string): Promise<boolean> {
+async function findAlias(client: KMSClient, name: string): Promise<AliasListEntry | undefined> {
   for await (const { Aliases = [] } of paginateListAliases({ client, pageSize: 100 }, {})) {
-    if (Aliases.some(({ AliasName }) => AliasName === name)) return true;
+    const found = Aliases.find(({ AliasName }) => AliasName === name);
+    if (found) return found;
   }
-  return false;
+  return undefined;
 }
 
 export const alias = defineProvider({
   type: 'AWS::KMS::Alias',
   client: KMSClient,
   properties: { AliasName: text, TargetKeyId: text },
-  describe: ({ physicalId }, context) => isListed(context.client(KMSClient), physicalId),
+  describe: ({ physicalId }, context) => findAlias(context.client(KMSClient), physicalId),
+  toProperties: ({ AliasName, TargetKeyId }, { properties }) => ({
+    AliasName,
+    TargetKeyId: asDeclared(properties.TargetKeyId, TargetKeyId),
+  }),
 
   create: (declared, context) =>
     context.createNamed(declared.AliasName, () =>

@@ -5,10 +5,13 @@ import {
   DisableKeyRotationCommand,
   EnableKeyCommand,
   EnableKeyRotationCommand,
+  GetKeyPolicyCommand,
+  GetKeyRotationStatusCommand,
   type KeySpec,
   type KeyUsageType,
   KMSClient,
   type Tag as KmsTag,
+  ListResourceTagsCommand,
   type OriginType,
   PutKeyPolicyCommand,
   ScheduleKeyDeletionCommand,
@@ -25,6 +28,7 @@ import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { type FullIdentity, returned } from '../../kit/identity';
 import { ignoreError, retryOn } from '../../kit/refusals';
+import { comparedIf } from '../../kit/spelling';
 import { syncTags, type Tag } from '../../kit/tags';
 import { choice, document, flag, integer, tagList, text } from '../../kit/values';
 import { findKeyTagged } from './find-key';
@@ -100,6 +104,21 @@ export const key = defineProvider({
   properties,
   describe: ({ physicalId: KeyId }, { send }) => send(new DescribeKeyCommand({ KeyId })),
   isDeleting: ({ KeyMetadata }) => KeyMetadata?.KeyState?.endsWith('Deletion'),
+  writeOnly: ['BypassPolicyLockoutSafetyCheck', 'PendingWindowInDays'],
+
+  async toProperties({ KeyMetadata }, { physicalId: KeyId, properties: declared }, { send }) {
+    const policy = declared.KeyPolicy && (await send(new GetKeyPolicyCommand({ KeyId, PolicyName: 'default' })));
+    const rotation =
+      declared.EnableKeyRotation === undefined ? undefined : await send(new GetKeyRotationStatusCommand({ KeyId }));
+    const tagged = declared.Tags && (await send(new ListResourceTagsCommand({ KeyId })));
+    return {
+      ...KeyMetadata,
+      EnableKeyRotation: rotation?.KeyRotationEnabled,
+      KeyPolicy: policy?.Policy,
+      RotationPeriodInDays: comparedIf(declared.EnableKeyRotation, rotation?.RotationPeriodInDays),
+      Tags: tagged?.Tags?.map(({ TagKey, TagValue }) => ({ Key: TagKey, Value: TagValue })),
+    };
+  },
 
   async create(declared, context) {
     const kms = context.client(KMSClient);

@@ -18,11 +18,13 @@ import {
   allocationOf,
   assertNotFailed,
   concurrencyConfig,
+  liveConcurrency,
   provision,
   type Qualified,
   release,
   waitUntilAllocated,
 } from './provisioned-concurrency';
+import { functionAsDeclared } from './spelling';
 
 /** The properties that say where an alias sends its traffic. */
 export const routing = z.object({
@@ -86,6 +88,20 @@ export const alias = defineProvider({
   },
   describe: ({ physicalId }, { send }) => send(new GetAliasCommand(addressOf(physicalId))),
   attributes: ({ physicalId }) => ({ AliasArn: physicalId }),
+
+  async toProperties(live, { physicalId, properties: declared }, context) {
+    const address = addressOf(physicalId);
+    const AdditionalVersionWeights = Object.entries(live.RoutingConfig?.AdditionalVersionWeights ?? {}).map(
+      ([FunctionVersion, FunctionWeight]) => ({ FunctionVersion, FunctionWeight }),
+    );
+    return {
+      ...live,
+      FunctionName: functionAsDeclared(declared.FunctionName, address.FunctionName),
+      ProvisionedConcurrencyConfig:
+        declared.ProvisionedConcurrencyConfig && (await liveConcurrency(context, qualified(address))),
+      RoutingConfig: { AdditionalVersionWeights },
+    };
+  },
 
   async create(wanted, context) {
     const { FunctionName, Name, Description, ProvisionedConcurrencyConfig } = wanted;

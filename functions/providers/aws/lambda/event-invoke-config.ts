@@ -13,6 +13,7 @@ import { displaceForeign } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { idParts } from '../../kit/identity';
 import { integer, text } from '../../kit/values';
+import { functionAsDeclared } from './spelling';
 
 const destination = z.object({ Destination: text }).optional();
 
@@ -47,6 +48,10 @@ export const eventInvokeConfig = defineProvider({
   attachedBy: ['FunctionName', 'Qualifier'],
   returnsFromCloudControl: 'always',
   describe: ({ physicalId }, context) => liveSettings(context, ...idParts(physicalId, 2)),
+  toProperties(live, { physicalId, properties: declared }) {
+    const [name, Qualifier] = idParts(physicalId, 2);
+    return { ...live, FunctionName: functionAsDeclared(declared.FunctionName, name), Qualifier };
+  },
 
   async create(properties, context) {
     const { FunctionName, Qualifier } = properties;

@@ -7,6 +7,7 @@ import {
   type FunctionResponseType,
   GetEventSourceMappingCommand,
   LambdaClient,
+  ListTagsCommand,
   paginateListEventSourceMappings,
   UpdateEventSourceMappingCommand,
   type UpdateEventSourceMappingRequest,
@@ -15,13 +16,16 @@ import * as z from 'zod';
 import { collect } from '../../../core/collect';
 import { arnOf, type Environment } from '../../../core/environment';
 import { same } from '../../../core/json';
-import type { ProviderContext } from '../../contract';
+import { type ProviderContext, UNREADABLE } from '../../contract';
 import { orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { type FullIdentity, returned } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
+import { comparedIf } from '../../kit/spelling';
 import { tagsToMap } from '../../kit/tags';
 import { choice, decimal, flag, integer, tagList, text } from '../../kit/values';
+import { functionAsDeclared } from './spelling';
 import { tagsAt } from './tags';
 
 /** These cover queues and streams. Kafka, MQ and DocumentDB sources need more, and go through Cloud Control. */
@@ -107,6 +111,19 @@ export const eventSourceMapping = defineProvider({
   isDeleting: ({ State }) => State === 'Deleting',
   attributes: ({ physicalId: UUID }, { environment }) => identify(environment, { UUID }).attributes,
   tags: ({ physicalId }, context) => tagsAt(arnOfMapping(context.environment, physicalId), context),
+
+  async toProperties(live, { physicalId, properties: declared }, { send, environment }) {
+    const Resource = arnOfMapping(environment, physicalId);
+    const { State = '', StartingPositionTimestamp: start } = live;
+    return {
+      ...inShapeOf(properties, live),
+      ...(live.FilterCriteriaError && { FilterCriteria: UNREADABLE }),
+      Enabled: comparedIf(State !== 'Updating' && State !== 'Creating', State.startsWith('Enabl')),
+      FunctionName: functionAsDeclared(declared.FunctionName, live.FunctionArn),
+      StartingPositionTimestamp: start && start.getTime() / 1_000,
+      Tags: declared.Tags && (await send(new ListTagsCommand({ Resource }))).Tags,
+    };
+  },
 
   async create(wanted, context) {
     const client = context.client(LambdaClient);

@@ -16,9 +16,10 @@ import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { arnOf, type Environment } from '../../../core/environment';
 import { same } from '../../../core/json';
-import { type ProviderContext, ProvisioningError } from '../../contract';
+import { type ProviderContext, ProvisioningError, UNREADABLE } from '../../contract';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { named, returned } from '../../kit/identity';
 import { tagsToMap } from '../../kit/tags';
 import { choice, integer, tagList, text } from '../../kit/values';
@@ -111,7 +112,16 @@ export const lambdaFunction = defineProvider({
   client: LambdaClient,
   properties,
   usualSeconds: 10,
-  describe: ({ physicalId }, context) => describe(context, physicalId),
+  writeOnly: ['Code.S3Bucket', 'Code.S3Key', 'Code.S3ObjectVersion', 'Code.ZipFile'],
+  ordered: ['ImageConfig.Command', 'ImageConfig.EntryPoint', 'Layers'],
+  describe: ({ physicalId: FunctionName }, { send }) => send(new GetFunctionCommand({ FunctionName })),
+  toProperties: ({ Configuration = {}, Code, Concurrency, Tags, TagsError }) => ({
+    ...inShapeOf(properties, { ...Configuration, ...Concurrency, Code }),
+    // Lambda withholds these from a role that may not decrypt them, or list them.
+    ...(Configuration.Environment?.Error && { Environment: UNREADABLE }),
+    ImageConfig: Configuration.ImageConfigResponse?.Error ? UNREADABLE : Configuration.ImageConfigResponse?.ImageConfig,
+    Tags: TagsError ? UNREADABLE : Tags,
+  }),
   attributes: ({ physicalId: name }, { environment }) => ({
     Arn: arnOfFunction(environment, name),
     FunctionName: name,

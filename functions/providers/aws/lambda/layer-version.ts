@@ -14,6 +14,7 @@ import { collect } from '../../../core/collect';
 import type { Identity } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { identifiedBy, named, needed } from '../../kit/identity';
+import { asDeclared } from '../../kit/spelling';
 import { choice, text } from '../../kit/values';
 
 const identify = (live: { LayerVersionArn?: string }): Identity =>
@@ -39,6 +40,11 @@ export const layerVersion = defineProvider({
   usualSeconds: 5,
   describe: ({ physicalId }, { send }) => send(new GetLayerVersionCommand(addressOf(physicalId))),
   attributes: ({ physicalId }) => ({ LayerVersionArn: physicalId }),
+  writeOnly: ['Content'],
+  toProperties: (live, { physicalId, properties }) => ({
+    ...live,
+    LayerName: asDeclared(properties.LayerName, addressOf(physicalId).LayerName),
+  }),
 
   create(properties, context) {
     const client = context.client(LambdaClient);

@@ -7,16 +7,19 @@ import {
 } from '@aws-sdk/client-lambda';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
-import { same, tryParseJson } from '../../../core/json';
+import { isObject, type JsonObject, same, tryParseJson } from '../../../core/json';
 import { permissionKey } from '../../../resource-types/claims/lambda';
-import type { Existing, ProviderContext } from '../../contract';
+import { fieldsOf, textOf } from '../../../resource-types/claims/reading';
+import type { Existing, LiveProperties, ProviderContext } from '../../contract';
 import { defineProvider } from '../../kit/define';
 import { named, needed } from '../../kit/identity';
+import { asDeclared } from '../../kit/spelling';
 import { choice, flag, text } from '../../kit/values';
+import { functionAsDeclared } from './spelling';
 
 type Address = { FunctionName?: string; StatementId: string };
 
-const resourcePolicy = z.object({ Statement: z.array(z.object({ Sid: z.string().optional() })) });
+const resourcePolicy = z.object({ Statement: z.array(z.custom<JsonObject>(isObject)) });
 
 /** The id is the statement's, or Cloud Control's `{function}|{statement}`. */
 function addressOf({ physicalId, properties }: Existing<{ FunctionName?: unknown }>): Address {
@@ -24,10 +27,31 @@ function addressOf({ physicalId, properties }: Existing<{ FunctionName?: unknown
   return { FunctionName: fromId ?? text.safeParse(properties.FunctionName).data, StatementId };
 }
 
-async function hasStatement(context: ProviderContext, FunctionName: string, statementId: string): Promise<boolean> {
+async function findStatement(
+  context: ProviderContext,
+  FunctionName: string,
+  statementId: string,
+): Promise<JsonObject | undefined> {
   const reply = await unlessMissing(context.client(LambdaClient).send(new GetPolicyCommand({ FunctionName })));
   const policy = resourcePolicy.safeParse(tryParseJson(reply?.Policy ?? '')).data;
-  return policy?.Statement.some(({ Sid }) => Sid === statementId) ?? false;
+  return policy?.Statement.find(({ Sid }) => Sid === statementId);
+}
+
+/** Lambda turns each optional property into a condition. */
+function grantedBy({ Action, Condition, Principal }: JsonObject, declaredPrincipal?: string): LiveProperties {
+  const tests = Object.values(fieldsOf(Condition)).flatMap((keys) => Object.entries(fieldsOf(keys)));
+  const conditions = new Map(tests.map(([key, value]) => [key.toLowerCase(), value]));
+  const principal = textOf(isObject(Principal) ? Object.values(Principal)[0] : Principal);
+  return {
+    Action,
+    EventSourceToken: conditions.get('lambda:eventsourcetoken'),
+    FunctionUrlAuthType: conditions.get('lambda:functionurlauthtype'),
+    InvokedViaFunctionUrl: conditions.get('lambda:invokedviafunctionurl'),
+    Principal: asDeclared(declaredPrincipal, principal, (wanted, live) => live.endsWith(`:iam::${wanted}:root`)),
+    PrincipalOrgID: conditions.get('aws:principalorgid'),
+    SourceAccount: conditions.get('aws:sourceaccount'),
+    SourceArn: conditions.get('aws:sourcearn'),
+  };
 }
 
 async function removeStatement(context: ProviderContext, FunctionName: string, StatementId: string): Promise<void> {
@@ -60,7 +84,16 @@ export const permission = defineProvider({
 
   async describe(existing, context) {
     const { FunctionName, StatementId } = addressOf(existing);
-    return FunctionName === undefined || hasStatement(context, FunctionName, StatementId);
+    return FunctionName === undefined || (await findStatement(context, FunctionName, StatementId)) !== undefined;
+  },
+
+  async read(existing, context) {
+    const { FunctionName, StatementId } = addressOf(existing);
+    const statement = await findStatement(context, needed(FunctionName, 'FunctionName'), StatementId);
+    const { FunctionName: declared, Principal } = existing.properties;
+    return (
+      statement && { ...grantedBy(statement, Principal), FunctionName: functionAsDeclared(declared, FunctionName) }
+    );
   },
 
   create(properties, context) {
@@ -75,7 +108,7 @@ export const permission = defineProvider({
     if (same(existing.properties, after)) return;
     const { FunctionName = after.FunctionName, StatementId } = addressOf(existing);
     await context.call('remove', () => removeStatement(context, FunctionName, StatementId));
-    if (!(await hasStatement(context, after.FunctionName, StatementId))) {
+    if (!(await findStatement(context, after.FunctionName, StatementId))) {
       await context.send(new AddPermissionCommand({ ...after, StatementId }));
     }
     // A recorded id may name the function, which may have changed.

@@ -24,6 +24,11 @@ export function allocationOf(context: ProviderContext, target: Qualified): Promi
   return unlessMissing(context.client(LambdaClient).send(new GetProvisionedConcurrencyConfigCommand(target)));
 }
 
+export async function liveConcurrency(context: ProviderContext, target: Qualified): Promise<object | undefined> {
+  const allocation = await allocationOf(context, target);
+  return allocation && { ProvisionedConcurrentExecutions: allocation.RequestedProvisionedConcurrentExecutions };
+}
+
 export function assertNotFailed(allocation: Allocation): void {
   if (allocation.Status !== 'FAILED') return;
   throw new ProvisioningError(`Its provisioned concurrency could not be allocated: ${allocation.StatusReason}`);

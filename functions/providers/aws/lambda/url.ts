@@ -13,6 +13,7 @@ import { orReset } from '../../kit/changes';
 import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { type FullIdentity, returned } from '../../kit/identity';
+import { asDeclared, sameOnce } from '../../kit/spelling';
 import { choice, cors, text } from '../../kit/values';
 
 const INITIAL = { Cors: {}, InvokeMode: 'BUFFERED' } as const;
@@ -41,6 +42,15 @@ export const url = defineProvider({
   describe: ({ physicalId, properties }, { send }) =>
     send(new GetFunctionUrlConfigCommand(addressOf(physicalId, properties.Qualifier))),
   identify,
+  toProperties(live, { physicalId, properties: declared }) {
+    const functionOf = (target: string): string => addressOf(target, undefined).FunctionName;
+    return {
+      ...INITIAL,
+      ...live,
+      Qualifier: addressOf(physicalId, declared.Qualifier).Qualifier,
+      TargetFunctionArn: asDeclared(declared.TargetFunctionArn, live.FunctionArn, sameOnce(functionOf)),
+    };
+  },
 
   create({ TargetFunctionArn: FunctionName, Qualifier, ...settings }, context) {
     return createOrTakeOver(context, urlKey(FunctionName, Qualifier), {

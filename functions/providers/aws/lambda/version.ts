@@ -12,7 +12,14 @@ import { type Attributes, type Identity, type ProviderContext, ProvisioningError
 import { defineProvider } from '../../kit/define';
 import { needed, returned } from '../../kit/identity';
 import { text } from '../../kit/values';
-import { concurrencyConfig, provision, type Qualified, waitUntilAllocated } from './provisioned-concurrency';
+import {
+  concurrencyConfig,
+  liveConcurrency,
+  provision,
+  type Qualified,
+  waitUntilAllocated,
+} from './provisioned-concurrency';
+import { functionAsDeclared } from './spelling';
 
 /** The number is required, because a delete without it would remove the whole function. */
 function addressOf(arn: string): Qualified {
@@ -67,6 +74,13 @@ export const version = defineProvider({
   },
   describe: ({ physicalId }, { send }) => send(new GetFunctionCommand(addressOf(physicalId))),
   attributes: ({ physicalId }) => attributesOf(physicalId),
+  toProperties: async ({ Configuration: live }, { physicalId, properties: declared }, context) => ({
+    CodeSha256: live?.CodeSha256,
+    Description: live?.Description,
+    FunctionName: functionAsDeclared(declared.FunctionName, addressOf(physicalId).FunctionName),
+    ProvisionedConcurrencyConfig:
+      declared.ProvisionedConcurrencyConfig && (await liveConcurrency(context, addressOf(physicalId))),
+  }),
 
   async create({ ProvisionedConcurrencyConfig, ...request }, context) {
     const listed = once(() => versionsOf(context, request.FunctionName));

@@ -6,8 +6,11 @@ import {
   DeleteIndexPolicyCommand,
   DeleteLogGroupCommand,
   DeleteRetentionPolicyCommand,
+  DescribeIndexPoliciesCommand,
   DescribeLogGroupsCommand,
   DisassociateKmsKeyCommand,
+  GetDataProtectionPolicyCommand,
+  ListTagsForResourceCommand,
   type LogGroup,
   type LogGroupClass,
   PutDataProtectionPolicyCommand,
@@ -20,10 +23,12 @@ import {
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { arnOf, type Environment } from '../../../core/environment';
+import { documentOf } from '../../../resource-types/claims/reading';
 import { ProvisioningError } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import { changed } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { named } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
 import { syncSettings } from '../../kit/settings';
@@ -102,6 +107,24 @@ export const logGroup = defineProvider({
       send(new TagResourceCommand({ resourceArn: groupArn(environment, physicalId), tags: tagsToMap(tags) })),
     remove: (tagKeys) => send(new UntagResourceCommand({ resourceArn: groupArn(environment, physicalId), tagKeys })),
   }),
+
+  async toProperties(live, { physicalId: name, properties: declared }, { send, environment }) {
+    const arn = groupArn(environment, name);
+    const protection =
+      declared.DataProtectionPolicy &&
+      (await unlessMissing(send(new GetDataProtectionPolicyCommand({ logGroupIdentifier: name }))));
+    const indexes =
+      declared.FieldIndexPolicies && (await send(new DescribeIndexPoliciesCommand({ logGroupIdentifiers: [arn] })));
+    return {
+      ...inShapeOf(properties, { logGroupClass: 'STANDARD', ...live }),
+      DataProtectionPolicy: protection?.policyDocument,
+      // The account's own policy is listed too.
+      FieldIndexPolicies: indexes?.indexPolicies
+        ?.filter(({ source }) => source !== 'ACCOUNT')
+        .map(({ policyDocument }) => documentOf(policyDocument)),
+      Tags: declared.Tags && (await send(new ListTagsForResourceCommand({ resourceArn: arn }))).tags,
+    };
+  },
 
   async create(declared, context) {
     const logGroupName = named(declared.LogGroupName, 'LogGroupName');

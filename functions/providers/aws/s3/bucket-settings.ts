@@ -49,7 +49,8 @@ const DESTINATION_SECONDS = 60;
 /** The last two are for objects. S3 ignores them on a bucket. */
 const OWNER_ONLY = ['Private', 'BucketOwnerRead', 'BucketOwnerFullControl'];
 
-const isShared = ({ AccessControl = 'Private' }: BucketProperties): boolean => !OWNER_ONLY.includes(AccessControl);
+export const isShared = ({ AccessControl = 'Private' }: BucketProperties): boolean =>
+  !OWNER_ONLY.includes(AccessControl);
 
 /** A writer puts one whole setting, or resets it when it is not declared. */
 type Writer = (s3: S3Client, Bucket: string, declared: BucketProperties) => Promise<unknown>;
@@ -149,7 +150,7 @@ const WRITERS = {
 
 type Setting = keyof typeof WRITERS;
 
-async function liveLock(s3: S3Client, Bucket: string): Promise<ObjectLockConfiguration | undefined> {
+export async function liveLock(s3: S3Client, Bucket: string): Promise<ObjectLockConfiguration | undefined> {
   return (await unlessMissing(s3.send(new GetObjectLockConfigurationCommand({ Bucket }))))?.ObjectLockConfiguration;
 }
 

@@ -89,6 +89,9 @@ export const bucket = defineProvider({
   changesInPlace: ['ObjectLockEnabled'],
   usualSeconds: 2,
   describe: ({ physicalId }, context) => head(context, physicalId),
+  ordered: ['CorsConfiguration.CorsRules', 'WebsiteConfiguration.RoutingRules'],
+  toProperties: async (_, { physicalId, properties }, context) =>
+    (await import('./live-settings')).liveSettings(context.client(S3Client), physicalId, properties),
 
   async create(properties, context) {
     const Bucket = named(properties.BucketName, 'BucketName');

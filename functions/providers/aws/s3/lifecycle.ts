@@ -39,7 +39,7 @@ export const lifecycleConfiguration = z.object({
 });
 
 /** The CDK writes dates with no zone, and S3 wants midnight UTC. */
-function utcDate(date: string | undefined): Date | undefined {
+export function utcDate(date: string | undefined): Date | undefined {
   if (date === undefined) return undefined;
   return new Date(/T[\d:.]+$/.test(date) ? `${date}Z` : date);
 }

@@ -10,8 +10,10 @@ import {
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { arnOf } from '../../../core/environment';
+import type { Json } from '../../../core/json';
 import type { Existing } from '../../contract';
 import { defineProvider } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { named } from '../../kit/identity';
 import { choice, integer, text } from '../../kit/values';
 import { target } from './target';
@@ -19,6 +21,9 @@ import { target } from './target';
 const DEFAULT_GROUP = 'default';
 
 const date = text.transform((value) => new Date(value)).pipe(z.date('expected a date and time'));
+
+const dateAsDeclared = (declared: Json | undefined, live: Date | undefined): unknown =>
+  live && date.safeParse(declared).data?.getTime() === live.getTime() ? declared : live;
 
 /** A name is unique only within its group, which the physical id leaves out. */
 function groupOf({ properties, attributes }: Existing<{ GroupName?: unknown }>): string {
@@ -54,6 +59,12 @@ export const schedule = defineProvider({
     send(new GetScheduleCommand({ Name: existing.physicalId, GroupName: groupOf(existing) })),
   attributes: (existing, { environment }) => ({
     Arn: arnOf(environment, 'scheduler', `schedule/${groupOf(existing)}/${existing.physicalId}`),
+  }),
+  toProperties: (live, { declared }) => ({
+    ...live,
+    ...inShapeOf({ Target: target }, live),
+    EndDate: dateAsDeclared(declared.EndDate, live.EndDate),
+    StartDate: dateAsDeclared(declared.StartDate, live.StartDate),
   }),
 
   create(properties, context) {

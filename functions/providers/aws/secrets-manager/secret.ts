@@ -16,6 +16,7 @@ import { changed, orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { identifiedBy, named, returned } from '../../kit/identity';
 import { ignoreError, retryOn } from '../../kit/refusals';
+import { keyAsDeclared } from '../../kit/spelling';
 import { someTags, syncTags } from '../../kit/tags';
 import { flag, integer, tagList, text } from '../../kit/values';
 
@@ -40,6 +41,9 @@ const properties = {
   SecretString: text.optional(),
   Tags: tagList.optional(),
 };
+
+/** Secrets Manager names no key for a secret that uses this one. */
+const DEFAULT_KEY = 'alias/aws/secretsmanager';
 
 /** A deleted secret keeps its name until Secrets Manager has removed it in the background. */
 const NAME_REUSE_SECONDS = 120;
@@ -80,6 +84,13 @@ export const secret = defineProvider({
     const live = await send(new DescribeSecretCommand({ SecretId }));
     return live.DeletedDate ? undefined : live;
   },
+  writeOnly: ['GenerateSecretString', 'SecretString'],
+  toProperties: ({ Name, Description, KmsKeyId = DEFAULT_KEY, Tags }, { properties: declared }) => ({
+    Name,
+    Description,
+    KmsKeyId: declared.KmsKeyId ? keyAsDeclared(declared.KmsKeyId, KmsKeyId) : undefined,
+    Tags,
+  }),
 
   create(declared, context) {
     const secrets = context.client(SecretsManagerClient);

@@ -1,6 +1,12 @@
-import { GetSecretValueCommand, PutSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import {
+  DescribeSecretCommand,
+  GetSecretValueCommand,
+  PutSecretValueCommand,
+  SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
 import { isEqual } from 'es-toolkit/predicate';
 import * as z from 'zod';
+import { unlessMissing } from '../../../core/aws-errors';
 import { own } from '../../../core/json';
 import {
   type Existing,
@@ -8,6 +14,7 @@ import {
   type ProviderContext,
   ProvisioningError,
   type SdkProvider,
+  UNREADABLE,
 } from '../../contract';
 import { displaceForeign, madeElsewhere } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
@@ -98,6 +105,14 @@ const toRds = defineProvider({
   async describe(existing, context) {
     const current = await ignoreError(GONE, readVersion(context, secretOf(existing)));
     return current && targetIn(current.members);
+  },
+
+  /** The attachment is part of the secret's value, which a read never sees. */
+  async read(existing, context) {
+    const command = new DescribeSecretCommand({ SecretId: secretOf(existing) });
+    const live = await unlessMissing(context.client(SecretsManagerClient).send(command));
+    if (!live || live.DeletedDate) return undefined;
+    return { SecretId: existing.properties.SecretId, TargetId: UNREADABLE, TargetType: UNREADABLE };
   },
 
   async create({ SecretId, ...target }, context) {

@@ -1,8 +1,10 @@
 import { GetSubscriptionAttributesCommand, SetSubscriptionAttributesCommand, SNSClient } from '@aws-sdk/client-sns';
 import * as z from 'zod';
-import type { ProviderContext } from '../../contract';
+import { isObject, type Json, own, tryParseJson } from '../../../core/json';
+import type { LiveProperties, ProviderContext } from '../../contract';
 import type { Sync } from '../../kit/changes';
 import type { PropertiesOf } from '../../kit/define';
+import { comparedIf } from '../../kit/spelling';
 import { document, flag, text } from '../../kit/values';
 import { type Attributes, changedAttributes } from './attributes';
 
@@ -40,6 +42,22 @@ export function attributesOf(declared: Delivery): Attributes {
     RawMessageDelivery: RawMessageDelivery || undefined,
     RedrivePolicy,
     SubscriptionRoleArn,
+  };
+}
+
+function declaredPart(declared: Json | undefined, live: Json | undefined): Json | undefined {
+  if (!isObject(declared) || !isObject(live)) return live;
+  const entries = Object.keys(declared).map((key) => [key, declaredPart(own(declared, key), own(live, key))]);
+  return Object.fromEntries(entries);
+}
+
+/** SNS leaves out the scope of a subscription that has no filter, and fills in a delivery policy's defaults. */
+export function liveDelivery(attributes: Record<string, string>, declared: Delivery): LiveProperties {
+  const { DeliveryPolicy = '', FilterPolicy, FilterPolicyScope = INITIAL.FilterPolicyScope } = attributes;
+  return {
+    ...attributes,
+    DeliveryPolicy: declaredPart(declared.DeliveryPolicy, tryParseJson(DeliveryPolicy)),
+    FilterPolicyScope: comparedIf(Boolean(FilterPolicy || declared.FilterPolicy), FilterPolicyScope),
   };
 }
 

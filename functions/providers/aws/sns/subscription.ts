@@ -4,10 +4,11 @@ import { createOrTakeOver } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { type FullIdentity, returned } from '../../kit/identity';
 import { ignoreError } from '../../kit/refusals';
+import { asDeclared, sameIgnoringCase } from '../../kit/spelling';
 import { text } from '../../kit/values';
 import { declaredAttributes } from './attributes';
-import { attributesOf, changeDelivery, delivery, overwriteDelivery } from './delivery';
-import { findSubscription, unsubscribe } from './subscribers';
+import { attributesOf, changeDelivery, delivery, liveDelivery, overwriteDelivery } from './delivery';
+import { findSubscription, isSameEndpoint, unsubscribe } from './subscribers';
 
 const properties = {
   TopicArn: text,
@@ -25,6 +26,11 @@ export const subscription = defineProvider({
   attachedBy: ['TopicArn'],
   describe: ({ physicalId: SubscriptionArn }, { send }) =>
     send(new GetSubscriptionAttributesCommand({ SubscriptionArn })),
+  toProperties: ({ Attributes = {} }, { properties: declared }) => ({
+    ...liveDelivery(Attributes, declared),
+    Endpoint: asDeclared(declared.Endpoint, Attributes.Endpoint, isSameEndpoint),
+    Protocol: asDeclared(declared.Protocol, Attributes.Protocol, sameIgnoringCase),
+  }),
 
   create(declared, context) {
     const sns = context.client(SNSClient);

@@ -1,12 +1,12 @@
 import { GetTopicAttributesCommand, SetTopicAttributesCommand, SNSClient } from '@aws-sdk/client-sns';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
-import { same, tryParseJson } from '../../../core/json';
+import { type Json, same, tryParseJson } from '../../../core/json';
 import type { Existing, ProviderContext } from '../../contract';
 import { isOnAny } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { malformedId } from '../../kit/identity';
-import { clearPolicy, createPolicy, type PolicyHolders, updatePolicy } from '../../kit/shared-policy';
+import { clearPolicy, createPolicy, type PolicyHolders, policyOnEach, updatePolicy } from '../../kit/shared-policy';
 import { document, text } from '../../kit/values';
 
 const OWNER_ACTIONS = [
@@ -54,6 +54,12 @@ function topics(context: ProviderContext): PolicyHolders {
   };
 }
 
+/** The policy that SNS gives a new topic counts as none, unless it is the declared one. */
+async function writtenPolicy(context: ProviderContext, arn: string, declared?: Json): Promise<Json | undefined> {
+  const live = tryParseJson((await topics(context).get(arn)) ?? '');
+  return same(live, declared) || !same(live, JSON.parse(initialPolicy(arn))) ? live : undefined;
+}
+
 /** After an update that failed, the properties name topics that the physical id never came to hold. */
 function topicsOf({ physicalId, properties }: Existing<{ Topics?: unknown }>): string[] {
   return z.array(text).min(1).safeParse(properties.Topics).data ?? physicalId.split(',');
@@ -81,8 +87,11 @@ export const topicPolicy = defineProvider({
   readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   exists: (existing, context) =>
-    isOnAny(topicsOf(existing), async (arn) => {
-      const live = tryParseJson((await topics(context).get(arn)) ?? '');
-      return live && (same(live, existing.properties.PolicyDocument) || !same(live, JSON.parse(initialPolicy(arn))));
-    }),
+    isOnAny(topicsOf(existing), (arn) => writtenPolicy(context, arn, existing.properties.PolicyDocument)),
+
+  async read(existing, context) {
+    const declared = existing.properties.PolicyDocument;
+    const live = await policyOnEach(topicsOf(existing), declared, (arn) => writtenPolicy(context, arn, declared));
+    return live && { Topics: live.holders, PolicyDocument: live.PolicyDocument };
+  },
 });

@@ -2,6 +2,7 @@ import {
   CreateTopicCommand,
   DeleteTopicCommand,
   GetTopicAttributesCommand,
+  ListTagsForResourceCommand,
   SetTopicAttributesCommand,
   SNSClient,
   SubscribeCommand,
@@ -17,6 +18,7 @@ import { someTags } from '../../kit/tags';
 import { document, flag, tagList, text } from '../../kit/values';
 import { type Attributes, changedAttributes, declaredAttributes } from './attributes';
 import { displaceSubscribers, syncSubscribers } from './inline-subscriptions';
+import { liveSubscribers } from './subscribers';
 
 /** How each protocol's logging attributes begin. */
 const LOGGING_PREFIXES = {
@@ -57,6 +59,8 @@ const INITIAL: Record<string, string> = {
   TracingConfig: 'PassThrough',
 };
 
+const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf(':') + 1);
+
 const initialValue = (name: string): string => INITIAL[name] ?? (name.endsWith('SampleRate') ? '0' : '');
 
 function attributesOf(declared: PropertiesOf<typeof properties>): Attributes {
@@ -77,17 +81,39 @@ function attributesOf(declared: PropertiesOf<typeof properties>): Attributes {
   };
 }
 
+/** A protocol is logged while it has a role. SNS keeps its sample rate after that. */
+function liveLogging(attributes: Record<string, string>, declared: readonly { Protocol: string }[]): object[] {
+  return Object.entries(LOGGING_PREFIXES).flatMap(([Protocol, prefix]) => {
+    const settings = Object.keys(deliveryLogging.shape).map((name) => [name, attributes[prefix + name] || undefined]);
+    const hasRole = settings.some(([name, value]) => value && name?.endsWith('RoleArn'));
+    const isListed = hasRole || declared.some((item) => item.Protocol === Protocol);
+    return isListed ? [{ ...Object.fromEntries(settings), Protocol }] : [];
+  });
+}
+
 export const topic = defineProvider({
   type: 'AWS::SNS::Topic',
   client: SNSClient,
   properties,
   returnsFromCloudControl: 'on-change',
   describe: ({ physicalId: TopicArn }, { send }) => send(new GetTopicAttributesCommand({ TopicArn })),
-  attributes: ({ physicalId: arn }) => ({ TopicArn: arn, TopicName: arn.slice(arn.lastIndexOf(':') + 1) }),
+  attributes: ({ physicalId: arn }) => ({ TopicArn: arn, TopicName: nameIn(arn) }),
   tags: ({ physicalId: ResourceArn }, { send }) => ({
     set: (Tags) => send(new TagResourceCommand({ ResourceArn, Tags })),
     remove: (TagKeys) => send(new UntagResourceCommand({ ResourceArn, TagKeys })),
   }),
+
+  async toProperties({ Attributes = {} }, { physicalId: arn, properties: declared }, context) {
+    const { DeliveryStatusLogging = [], Subscription, Tags } = declared;
+    return {
+      ...INITIAL,
+      ...Attributes,
+      TopicName: nameIn(arn),
+      DeliveryStatusLogging: liveLogging(Attributes, DeliveryStatusLogging),
+      Subscription: Subscription && (await liveSubscribers(context.client(SNSClient), arn, Subscription)),
+      Tags: Tags && (await context.send(new ListTagsForResourceCommand({ ResourceArn: arn }))).Tags,
+    };
+  },
 
   async create(declared, context) {
     const Name = named(declared.TopicName, 'TopicName');

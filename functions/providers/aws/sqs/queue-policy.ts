@@ -1,13 +1,15 @@
 import { GetQueueAttributesCommand, SetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
+import type { Json } from '../../../core/json';
+import { documentOf } from '../../../resource-types/claims/reading';
 import { queuePolicyKey } from '../../../resource-types/claims/sqs';
 import type { Existing, ProviderContext } from '../../contract';
 import { isOnAny } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { named } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
-import { clearPolicy, createPolicy, type PolicyHolders, updatePolicy } from '../../kit/shared-policy';
+import { clearPolicy, createPolicy, type PolicyHolders, policyOnEach, updatePolicy } from '../../kit/shared-policy';
 import { document, text, texts } from '../../kit/values';
 import { VISIBLE_SECONDS } from './queue';
 
@@ -48,4 +50,10 @@ export const queuePolicy = defineProvider({
   readAttributes: async ({ physicalId }) => ({ Id: physicalId }),
 
   exists: (existing, context) => isOnAny(queuesOf(existing), queues(context).get),
+
+  async read(existing, context) {
+    const get = async (url: string): Promise<Json | undefined> => documentOf(await queues(context).get(url));
+    const live = await policyOnEach(queuesOf(existing), existing.properties.PolicyDocument, get);
+    return live && { Queues: live.holders, PolicyDocument: live.PolicyDocument };
+  },
 });

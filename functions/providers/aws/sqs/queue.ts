@@ -16,6 +16,7 @@ import type { ProviderContext } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { type FullIdentity, returned } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
+import { comparedIf } from '../../kit/spelling';
 import { someTagMap, tagsToMap } from '../../kit/tags';
 import { document, flag, integer, tagList, text } from '../../kit/values';
 
@@ -93,7 +94,12 @@ export const queue = defineProvider({
   async toProperties(_, { physicalId: QueueUrl, properties }, { send, environment }) {
     const { Attributes } = await send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] }));
     const tagged = properties.Tags && (await send(new ListQueueTagsCommand({ QueueUrl })));
-    return { ...Attributes, QueueName: identify(environment, QueueUrl).attributes.QueueName, Tags: tagged?.Tags };
+    return {
+      ...Attributes,
+      KmsDataKeyReusePeriodSeconds: comparedIf(!!properties.KmsMasterKeyId, Attributes?.KmsDataKeyReusePeriodSeconds),
+      QueueName: identify(environment, QueueUrl).attributes.QueueName,
+      Tags: tagged?.Tags,
+    };
   },
   tags: ({ physicalId: QueueUrl }, { send }) => ({
     set: (tags) => send(new TagQueueCommand({ QueueUrl, Tags: tagsToMap(tags) })),

@@ -2,23 +2,30 @@ import {
   AddTagsToResourceCommand,
   DeleteParameterCommand,
   GetParameterCommand,
+  ListTagsForResourceCommand,
+  type ParameterMetadata,
   type ParameterTier,
   PutParameterCommand,
+  paginateDescribeParameters,
   RemoveTagsFromResourceCommand,
   SSMClient,
 } from '@aws-sdk/client-ssm';
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { arnOf, type Environment } from '../../../core/environment';
+import { tryParseJson } from '../../../core/json';
 import { type ProviderContext, ProvisioningError } from '../../contract';
 import { changed, orReset } from '../../kit/changes';
 import { defineProvider } from '../../kit/define';
 import { type FullIdentity, named } from '../../kit/identity';
+import { asDeclared, comparedIf, sameOnce } from '../../kit/spelling';
 import { someTags, tagsFromMap } from '../../kit/tags';
 import { choice, text, textMap } from '../../kit/values';
 
 const IMAGE_CHECK_SECONDS = 120;
 const NO_POLICIES = '[{}]';
+
+const withoutSlash = (name: string): string => name.replace(/^\//, '');
 
 function identify(
   environment: Environment,
@@ -27,7 +34,7 @@ function identify(
 ): FullIdentity {
   return {
     physicalId: name,
-    attributes: { Type, Value, Arn: arnOf(environment, 'ssm', `parameter/${name.replace(/^\//, '')}`) },
+    attributes: { Type, Value, Arn: arnOf(environment, 'ssm', `parameter/${withoutSlash(name)}`) },
   };
 }
 
@@ -39,6 +46,15 @@ async function awaitImageCheck(context: ProviderContext, Name: string, value: st
     `SSM did not accept the value of ${Name}. It must be the id of an available image.`,
   );
   context.retryLater(error, IMAGE_CHECK_SECONDS);
+}
+
+/** A page may be empty although a later one has the parameter. */
+async function detailsOf(context: ProviderContext, name: string): Promise<ParameterMetadata | undefined> {
+  const ParameterFilters = [{ Key: 'Name', Option: 'Equals', Values: [name] }];
+  for await (const page of paginateDescribeParameters({ client: context.client(SSMClient) }, { ParameterFilters })) {
+    if (page.Parameters?.length) return page.Parameters[0];
+  }
+  return undefined;
 }
 
 export const parameter = defineProvider({
@@ -62,6 +78,27 @@ export const parameter = defineProvider({
     set: (Tags) => send(new AddTagsToResourceCommand({ ResourceType: 'Parameter', ResourceId, Tags })),
     remove: (TagKeys) => send(new RemoveTagsFromResourceCommand({ ResourceType: 'Parameter', ResourceId, TagKeys })),
   }),
+
+  async toProperties({ Parameter = {} }, { physicalId: Name, properties: declared }, context) {
+    const { AllowedPattern, Description, Policies, Tier, Tags } = declared;
+    const needsDetails = [AllowedPattern, Description, Policies, Tier].some((value) => value !== undefined);
+    const details = needsDetails ? await detailsOf(context, Name) : undefined;
+    const policies = details?.Policies?.flatMap(({ PolicyText }) => tryParseJson(PolicyText ?? '') ?? []) ?? [];
+    const tagged =
+      Tags && (await context.send(new ListTagsForResourceCommand({ ResourceType: 'Parameter', ResourceId: Name })));
+    return {
+      ...details,
+      Name: asDeclared(declared.Name, Parameter.Name, sameOnce(withoutSlash)),
+      Type: Parameter.Type,
+      DataType: Parameter.DataType,
+      // Someone may have put a SecureString in its place.
+      Value: comparedIf(Parameter.Type !== 'SecureString', Parameter.Value),
+      Policies: policies.length === 0 && Policies === NO_POLICIES ? NO_POLICIES : JSON.stringify(policies),
+      // Intelligent-Tiering is a way to choose the tier, and SSM reports the one that it chose.
+      Tier: comparedIf(Tier !== 'Intelligent-Tiering', details?.Tier),
+      Tags: tagged?.TagList,
+    };
+  },
 
   async create({ Tags, ...declared }, context) {
     const Name = named(declared.Name, 'Name');

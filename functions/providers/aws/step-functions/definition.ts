@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { own } from '../../../core/json';
-import { type ProviderContext, ProvisioningError } from '../../contract';
+import { own, same } from '../../../core/json';
+import { documentOf } from '../../../resource-types/claims/reading';
+import { holdsSecret } from '../../../secrets/tokens';
+import { type LiveProperties, type ProviderContext, ProvisioningError, UNCOMPARED } from '../../contract';
 import type { PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
 import { document, text, textMap } from '../../kit/values';
@@ -51,4 +53,15 @@ async function sourceOf(
 
 export async function definitionOf(context: ProviderContext, declared: Declared): Promise<string> {
   return substitute(await sourceOf(context, declared), declared.DefinitionSubstitutions);
+}
+
+/** Step Functions has only the definition with its substitutions made, so that is where a change of either shows. */
+export function liveDefinition(declared: Declared, live: string | undefined): LiveProperties {
+  const { Definition, DefinitionString, DefinitionSubstitutions: substitutions } = declared;
+  const source = DefinitionString ?? JSON.stringify(Definition);
+  if (source === undefined) return { DefinitionSubstitutions: UNCOMPARED };
+  const expected = substitute(source, substitutions);
+  const isAsDeclared = same(documentOf(expected), documentOf(live));
+  const definition = holdsSecret(expected) && expected !== source ? UNCOMPARED : isAsDeclared ? source : live;
+  return { Definition: definition, DefinitionString: definition, DefinitionSubstitutions: substitutions };
 }

@@ -3,6 +3,7 @@ import {
   DeleteStateMachineCommand,
   DescribeStateMachineCommand,
   type EncryptionType,
+  ListTagsForResourceCommand,
   type LogLevel,
   SFNClient,
   type Tag as SfnTag,
@@ -18,11 +19,12 @@ import { arnOf } from '../../../core/environment';
 import { same } from '../../../core/json';
 import { orReset } from '../../kit/changes';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
+import { inShapeOf } from '../../kit/from-api';
 import { type FullIdentity, named } from '../../kit/identity';
 import { retryOn } from '../../kit/refusals';
 import { syncTags, type Tag } from '../../kit/tags';
 import { choice, flag, integer, tagList, text } from '../../kit/values';
-import { definitionOf, definitionProperties } from './definition';
+import { definitionOf, definitionProperties, liveDefinition } from './definition';
 
 const properties = {
   ...definitionProperties,
@@ -94,6 +96,18 @@ export const stateMachine = defineProvider({
   async describe({ physicalId: stateMachineArn }, { send }) {
     const live = await send(new DescribeStateMachineCommand({ stateMachineArn }));
     return live.status === 'DELETING' ? undefined : live;
+  },
+
+  writeOnly: ['DefinitionS3Location'],
+
+  async toProperties(live, { physicalId: resourceArn, properties: declared }, { send }) {
+    const tagged = declared.Tags && (await send(new ListTagsForResourceCommand({ resourceArn })));
+    return {
+      ...inShapeOf(properties, { ...live, tags: tagged?.tags }),
+      ...liveDefinition(declared, live.definition),
+      StateMachineName: live.name,
+      StateMachineType: live.type,
+    };
   },
 
   create(declared, context) {

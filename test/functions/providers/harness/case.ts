@@ -72,6 +72,8 @@ export interface Case {
   unreadOnMoto?: Record<string, string>;
   /** Why no read can tell the `updated` stage from the `created` one. */
   noVisibleDrift?: string;
+  /** Why a read can say only that the resource is unchecked. */
+  neverChecked?: string;
   arrange(world: World): Scenario | Promise<Scenario>;
 }
 

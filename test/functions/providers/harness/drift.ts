@@ -36,22 +36,26 @@ export class DriftChecks {
     return this.account.isMoto ? Object.keys(this.item.unreadOnMoto ?? {}) : [];
   }
 
-  private async compare(trial: Trial, identity: Identity, properties: JsonObject) {
+  private async read(trial: Trial, identity: Identity, properties: JsonObject) {
     const outcome = await trial.drift(identity, properties);
     expect(outcome.calls.filter((call) => !isRead(call) || readsData(call))).toEqual([]);
-    const drift = succeeded(outcome);
+    return succeeded(outcome);
+  }
+
+  private async compare(trial: Trial, identity: Identity, properties: JsonObject) {
+    const drift = await this.read(trial, identity, properties);
     if (!('differences' in drift)) throw new Error(`The resource was not compared: ${JSON.stringify(drift)}`);
     const isUnread = (path: string) => this.unread.some((other) => overlaps(other, dotted(path.split('.'))));
     return {
       differences: drift.differences.filter(({ path }) => !isUnread(path)),
       current: drift.current,
-      calls: outcome.calls,
     };
   }
 
   private expectNone(trial: Trial, identity: Identity, { properties }: Stage): Promise<void> {
     return this.account.eventually(async () => {
-      expect((await this.compare(trial, identity, properties)).differences).toEqual([]);
+      if (this.item.neverChecked) expect((await this.read(trial, identity, properties)).status).toBe('UNCHECKED');
+      else expect((await this.compare(trial, identity, properties)).differences).toEqual([]);
     });
   }
 
@@ -77,7 +81,7 @@ export class DriftChecks {
     const { created, updated } = trial.scenario;
     let identity = recorded;
     const drift = await verdictOf(async () => {
-      if (!trial.provider.read || !updated || this.item.noVisibleDrift) return;
+      if (!trial.provider.read || !updated || this.item.noVisibleDrift || this.item.neverChecked) return;
       const byHand = trial.scenario.drifted ?? created.properties;
       identity = await trial.update(identity, updated.properties, byHand);
       let current = byHand;

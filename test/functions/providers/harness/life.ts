@@ -159,12 +159,12 @@ export function lifeOf(item: Case, account: Account) {
     for (const step of [created, updated, reduced]) (await step()).drift?.();
   });
 
-  const cannotDrift = cannotRead || isFixed || item.noVisibleDrift;
+  const cannotDrift = cannotRead || isFixed || item.noVisibleDrift || item.neverChecked;
   checkUnless(cannotDrift, 'finds the drift of a change behind its back, and reverts it', async () => {
     (await reverted()).drift();
   });
 
-  checkUnless(cannotRead || item.keptOnDelete, 'shows a delete as drift', async () => {
+  checkUnless(cannotRead || item.keptOnDelete || item.neverChecked, 'shows a delete as drift', async () => {
     const { trial, identity, stage } = await deleted();
     await driftChecks.expectDeleted(trial, identity, stage);
   });

@@ -15,6 +15,7 @@ import {
   ListRolePoliciesCommand,
   ListUserPoliciesCommand,
 } from '@aws-sdk/client-iam';
+import { sortBy } from 'es-toolkit/array';
 import type { Case, World } from '../../harness/case';
 
 const Version = '2012-10-17';
@@ -133,6 +134,7 @@ const policy: Case = {
         properties: { PolicyName: 'second', PolicyDocument: allowing('sqs:*'), ...principals },
         live: { document: allowing('sqs:*'), role: ['second'], user: ['second'], group: ['second'] },
       },
+      drifted: { PolicyName: 'second', PolicyDocument: allowing('*'), Roles: [name], Users: [name] },
       reduced: {
         properties: { PolicyName: 'second', PolicyDocument: allowing('sqs:*'), Roles: [name] },
         live: { role: ['second'], user: [], group: [] },
@@ -197,20 +199,21 @@ const userToGroupAddition: Case = {
   physicalId: /^Stack-Resource$/,
   async arrange({ name: GroupName, client }) {
     const iam = client(IAMClient);
-    const [first, second] = [`${GroupName}a`, `${GroupName}b`];
+    const [first, second, third] = ['a', 'b', 'c'].map((letter) => GroupName + letter);
     await iam.send(new CreateGroupCommand({ GroupName }));
-    for (const UserName of [first, second]) await iam.send(new CreateUserCommand({ UserName }));
-    const adding = (UserName: string) => ({
-      properties: { GroupName, Users: [UserName] },
-      live: { Users: [{ UserName }] },
+    for (const UserName of [first, second, third]) await iam.send(new CreateUserCommand({ UserName }));
+    const adding = (...Users: string[]) => ({
+      properties: { GroupName, Users },
+      live: { Users: Users.map((UserName) => ({ UserName })) },
     });
     return {
       async observe() {
         const { Users = [] } = await iam.send(new GetGroupCommand({ GroupName }));
-        return Users.length > 0 ? { Users } : undefined;
+        return Users.length > 0 ? { Users: sortBy(Users, ['UserName']) } : undefined;
       },
       created: adding(first),
-      updated: adding(second),
+      updated: adding(second, third),
+      drifted: adding(second).properties,
     };
   },
 };

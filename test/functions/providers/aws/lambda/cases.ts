@@ -240,7 +240,7 @@ const url: Case = {
     const base = { TargetFunctionArn: await makeFunction(world), AuthType: 'AWS_IAM' };
     const Cors = everyCorsSetting;
     // Moto ignores an empty `Cors`, with which Lambda removes the settings.
-    const sent = {};
+    let sent = {};
     return {
       async observe() {
         const command = new GetFunctionUrlConfigCommand({ FunctionName: world.name });
@@ -248,7 +248,7 @@ const url: Case = {
       },
       replies: {
         UpdateFunctionUrlConfig(input, send) {
-          if (same(input.Cors, {})) Object.assign(sent, { Cors: undefined });
+          if (input.Cors) sent = same(input.Cors, {}) ? { Cors: undefined } : {};
           return send();
         },
       },

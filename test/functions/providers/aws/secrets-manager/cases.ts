@@ -47,6 +47,7 @@ const secret: Case = {
 
 const targetAttachment: Case = {
   type: 'AWS::SecretsManager::SecretTargetAttachment',
+  neverChecked: "it is part of the secret's value",
   physicalId: secret.physicalId,
   notOnAws: 'a database is billed by the hour, and takes many minutes to create',
   async arrange({ name, client, make }) {
