@@ -1,7 +1,10 @@
 import { CdkplaneError } from '../functions/core/errors';
 import type { Installation } from '../functions/store/backend';
+import { DEFAULT_PREFIX } from '../infra/names';
+import { parseEnvironments } from '../infra/targets/environments';
 import type { CloudControl } from './cloud-control';
 import type { CodeDeploy } from './codedeploy/service';
+import { TargetAccount } from './environments/targets';
 import type { Call, CallCounts } from './gateway/call-log';
 import type { Faults } from './gateway/faults';
 import { type Listener, listen } from './gateway/http';
@@ -11,9 +14,16 @@ import type { Invocation } from './lambda/host';
 import type { Moto } from './moto/server';
 import type { LocalCloudOptions } from './options';
 import { Services } from './services';
-import { ADMINISTRATOR_KEY, ENVIRONMENT, type SdkVariable, sdkEnvironment } from './shared/account';
+import {
+  ADMINISTRATOR_KEY,
+  administratorOf,
+  ENVIRONMENT,
+  type Place,
+  type SdkVariable,
+  sdkEnvironment,
+} from './shared/account';
 import { Resources } from './stack/resources';
-import type { Template } from './stack/template';
+import type { TargetStack, Templates } from './stack/template';
 import type { Execution } from './states/execution';
 import { scheduleRequest } from './states/triggers';
 
@@ -31,6 +41,8 @@ function named<T extends { name: string }>(candidates: T[], name: string): T {
   );
 }
 
+const placeAt = (uri: string | undefined): Place => parseEnvironments(uri ? [uri] : [], 'uri')[0] ?? ENVIRONMENT;
+
 /** A running local cloud. It gives its endpoint and its records, and injects faults. */
 export class LocalCloud {
   /** Resolves with the reason if moto dies. The caller must then stop the cloud. */
@@ -38,6 +50,8 @@ export class LocalCloud {
   private readonly services: Services;
   private gateway?: Listener;
   private resources?: Resources;
+  private targets: TargetStack[] = [];
+  private readonly targetAccounts = new Map<string, TargetAccount>();
   private stopping?: Promise<void>;
 
   constructor(
@@ -48,9 +62,11 @@ export class LocalCloud {
     this.services = new Services(moto, options);
   }
 
-  /** Listens, and installs the template as the built-in control plane. `startLocalCloud` calls this. */
-  async open(template: Template | undefined): Promise<void> {
+  /** Listens, and installs the built-in control plane and its targets. `startLocalCloud` calls this. */
+  async open(templates: Templates | undefined): Promise<void> {
     const { services } = this;
+    const template = templates?.plane;
+    this.targets = templates?.targets ?? [];
     this.gateway = await listen(this.options.port ?? 0, (request) => services.answer(request));
     services.network.endpoint = this.gateway.url;
     if (template) {
@@ -59,7 +75,7 @@ export class LocalCloud {
       const [url] = this.resources.ofType('AWS::Lambda::Url');
       if (url) this.resources.functionUrl = await services.planes.functionUrlOf(url.arn);
     }
-    await services.install(this.resources);
+    await services.install(this.resources, this.targets);
   }
 
   get endpoint(): string {
@@ -87,10 +103,36 @@ export class LocalCloud {
     return { ...this.env, ...sdkEnvironment(this.endpoint, key) };
   }
 
+  roleNames(): string[] {
+    return this.resources?.ofType('AWS::IAM::Role').map(({ name }) => name) ?? [];
+  }
+
+  /** These variables make their holder the administrator of any account, in any region. */
+  envIn(uri: string): Record<SdkVariable, string> {
+    const { account, region } = placeAt(uri);
+    return sdkEnvironment(this.endpoint, administratorOf(account), region);
+  }
+
+  /** Removes the trust of an account's target roles, or revokes their sessions. */
+  targetAccount(account: string): TargetAccount {
+    const known = this.targetAccounts.get(account);
+    const target = known ?? new TargetAccount(this.endpoint, this.installation.prefix ?? DEFAULT_PREFIX, account);
+    this.targetAccounts.set(account, target);
+    return target;
+  }
+
+  /** Limits the life of the sessions that STS gives from now on, until `reset()`. */
+  limitSessions(seconds: number): void {
+    this.services.sts.sessionSeconds = seconds;
+  }
+
   /** Describes the built-in control plane. */
   get installation(): Installation {
     const output = (name: string): string => this.resources?.output(name) ?? '';
+    const { prefix, environments } = this.options.plane || {};
     return {
+      prefix,
+      environments,
       place: ENVIRONMENT,
       stateBucket: output('StateBucket'),
       statePrefix: output('StatePrefix'),
@@ -104,7 +146,7 @@ export class LocalCloud {
   }
 
   get codeDeploy(): Pick<CodeDeploy, 'deployments' | 'minuteMs'> {
-    return this.services.codeDeploy;
+    return this.services.in(ENVIRONMENT).codeDeploy;
   }
 
   /** Every call in the order of its arrival, those of state machines, rules and schedules included. */
@@ -117,9 +159,9 @@ export class LocalCloud {
     return this.services.authorizer.denials;
   }
 
-  /** Lists the resources that Cloud Control manages, including the types that moto does not keep. */
-  cloudControlResources(): ReturnType<CloudControl['resources']> {
-    return this.services.cloudControl.resources();
+  /** Lists the resources that Cloud Control manages at home or at this URI, including the types that moto does not keep. */
+  cloudControlResources(uri?: string): ReturnType<CloudControl['resources']> {
+    return this.services.in(placeAt(uri)).cloudControl.resources();
   }
 
   /** Counts the calls over HTTP, by operation. */
@@ -177,11 +219,12 @@ export class LocalCloud {
     throw new CdkplaneError('LOCAL_CLOUD_UNAVAILABLE', `The schedule ${name} started nothing: ${message}`);
   }
 
-  /** Empties the account, clears faults and records, and installs the built-in control plane again. Idle workers stay warm. */
+  /** Empties every account, clears faults and records, and installs the built-in control plane again. Idle workers stay warm. */
   async reset(): Promise<void> {
     await this.services.halt();
     await this.idle();
-    await this.services.install(this.resources);
+    this.targetAccounts.clear();
+    await this.services.install(this.resources, this.targets);
     await this.services.lambda.renewPlan();
   }
 

@@ -4,6 +4,7 @@ import type { Stack, StackResource } from './cloudformation/stack';
 import { type Listener, listen } from './gateway/http';
 import type { Handler } from './gateway/request';
 import type { Authorizer } from './iam/authorizer';
+import type { RoleDirectory } from './iam/directory';
 import { rolesOf } from './iam/roles';
 import type { AppFunctions } from './lambda/app-functions';
 import { answerFunctionUrl } from './lambda/function-url';
@@ -18,6 +19,7 @@ interface Hosts {
   motoUrl: string;
   send: Handler;
   authorizer: Authorizer;
+  roles: RoleDirectory;
   apps: AppFunctions;
   lambda: LambdaHost;
   states: StatesHost;
@@ -54,7 +56,7 @@ export class ControlPlanes implements StackHost {
   private builtIn: ResourceSet[] = [];
   private readonly deployed = new Set<Stack>();
   private readonly functionUrls = new Map<string, Promise<Listener>>();
-  /** The key is a function's name and the location of its code. */
+  /** The key is a function's ARN and the location of its code. */
   private readonly unpacked = new Map<string, Promise<string>>();
   private loading = Promise.resolve();
 
@@ -69,7 +71,7 @@ export class ControlPlanes implements StackHost {
   }
 
   async changed(stack: Stack): Promise<void> {
-    if (!isControlPlane(stack)) return;
+    if (!isControlPlane(stack)) return this.hosts.roles.forgetStored();
     this.deployed.add(stack);
     // Two stacks may be deployed at once, and an older reading must not overwrite a newer one.
     const load = (): Promise<void> => this.load();
@@ -98,10 +100,11 @@ export class ControlPlanes implements StackHost {
   }
 
   private async load(): Promise<void> {
-    const { authorizer, lambda, states, motoUrl } = this.hosts;
+    const { authorizer, roles, lambda, states, motoUrl } = this.hosts;
     const planes = [...this.builtIn, ...[...this.deployed].map(deployedResources)];
     const all: ResourceSet = { ofType: (type) => planes.flatMap((plane) => plane.ofType(type)) };
-    authorizer.install(await rolesOf(all, motoUrl), aliasesOf(all));
+    roles.install(await rolesOf(all, motoUrl));
+    authorizer.aliases = aliasesOf(all);
     lambda.install(await functionsOf(all, (resource) => this.bundleOf(resource)));
     states.machines = machinesOf(all);
     this.rules = rulesOf(all);
@@ -109,11 +112,11 @@ export class ControlPlanes implements StackHost {
   }
 
   /** The built-in control plane runs from the folders that were built. A deployed one runs what was uploaded. */
-  private async bundleOf({ name, properties, metadata }: Resource<{ Code?: unknown }>): Promise<Bundle> {
+  private async bundleOf({ name, arn, properties, metadata }: Resource<{ Code?: unknown }>): Promise<Bundle> {
     const built = metadata['aws:asset:path'];
     if (typeof built === 'string') return { label: basename(built), folder: built };
-    const key = JSON.stringify([name, properties.Code]);
-    const folder = this.unpacked.get(key) ?? this.hosts.apps.codeFolderOf(name);
+    const key = JSON.stringify([arn, properties.Code]);
+    const folder = this.unpacked.get(key) ?? this.hosts.apps.codeFolderOf(name, arn);
     this.unpacked.set(key, folder);
     return { label: name.replace(/.*-/, ''), folder: await folder };
   }

@@ -1,4 +1,7 @@
+import { environmentUri } from '../functions/core/environment';
+import { CdkplaneError } from '../functions/core/errors';
 import type { ControlPlaneProps } from '../infra/props';
+import { parseEnvironments } from '../infra/targets/environments';
 import type { LatencyOptions } from './gateway/latency';
 import type { Template } from './stack/template';
 
@@ -33,6 +36,20 @@ export interface LocalCloudOptions extends LatencyOptions {
   keepRecords?: boolean;
   /** The construct's properties, as far as they are plain JSON. With `false` the account starts empty. */
   plane?: ControlPlaneProps | false;
+  /** The URIs of environments to set up as targets, and to list in the control plane. */
+  environments?: readonly string[];
   /** Changes the synthesized template, in place, before it is installed. */
   editTemplate?(template: Template): void;
+}
+
+/** The properties of the built-in control plane, if there is one. */
+export function planeOf({ plane = {}, environments = [] }: LocalCloudOptions): ControlPlaneProps | undefined {
+  const { environments: listed = [] } = plane || {};
+  const uris = parseEnvironments([...listed, ...environments], 'environments');
+  if (uris.length === 0) return plane || undefined;
+  if (plane) return { ...plane, environments: uris.map(environmentUri) };
+  throw new CdkplaneError(
+    'INVALID_INPUT',
+    'environments needs the built-in control plane. Use `cdkplane install --target`.',
+  );
 }

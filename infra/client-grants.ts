@@ -3,7 +3,6 @@ import type { IStringParameter } from 'aws-cdk-lib/aws-ssm';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { PLAN_UPLOADS_PREFIX } from '../functions/assembly/upload-status';
 import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { MARKER_PREFIX } from '../functions/store/asset-storage';
 import { WORK_FOLDERS } from '../functions/store/keys';
 import { PINS_PREFIX } from '../functions/store/pins';
 import { planKeys } from '../functions/store/plans';
@@ -12,6 +11,7 @@ import { PLAN_DOCUMENTS } from './planning-grants';
 import type { Preview } from './preview';
 import type { QueryApi } from './query';
 import type { Storage } from './storage';
+import { PUSH_IMAGES } from './targets/asset-grants';
 
 /** The command line uses these resources. */
 export interface CliResources {
@@ -23,22 +23,10 @@ export interface CliResources {
   readonly preview: Preview;
 }
 
-const PUSH_IMAGES = [
-  'ecr:DescribeRepositories',
-  'ecr:DescribeImages',
-  'ecr:BatchGetImage',
-  'ecr:GetDownloadUrlForLayer',
-  'ecr:BatchCheckLayerAvailability',
-  'ecr:InitiateLayerUpload',
-  'ecr:UploadLayerPart',
-  'ecr:CompleteLayerUpload',
-  'ecr:PutImage',
-];
-
 export function grantReading(grantee: IGrantable, { storage, installation, api }: CliResources): void {
   const permissions = new Permissions(grantee);
   permissions.allow(['ssm:GetParameter'], [installation.parameterArn]);
-  permissions.allowReading(storage.stateBucket, `${storage.stateKeys.stacks}*/state.json`);
+  permissions.allowReading(storage.stateBucket, ...storage.inStacks('*/state.json'));
   permissions.allowReading(storage.workBucket, ...PLAN_DOCUMENTS);
   api.grantQuerying(grantee);
 }
@@ -71,9 +59,10 @@ export function grantDeploying(grantee: IGrantable, resources: CliResources): vo
   permissions.allowReading(workBucket, ...under(WORK_FOLDERS.outcomes));
 }
 
-function grantPublishing(permissions: Permissions, { stateBucket, assetBuckets, assetRepositoryArns }: Storage): void {
+function grantPublishing(permissions: Permissions, storage: Storage): void {
+  const { stateBucket, markerPatterns, assetBuckets, assetRepositoryArns, reach } = storage;
   // The command line may write only its own pins, because a run's pin protects the assets that a rollback needs.
-  const written = under(MARKER_PREFIX, `${PINS_PREFIX}*/cli-`);
+  const written = [...markerPatterns, ...under(`${PINS_PREFIX}*/cli-`)];
   permissions.allowReading(stateBucket, ...written, ...under(ANNOUNCEMENTS_PREFIX));
   permissions.allowKeys(stateBucket, ['s3:PutObject'], ...written);
   for (const bucket of assetBuckets) {
@@ -84,4 +73,6 @@ function grantPublishing(permissions: Permissions, { stateBucket, assetBuckets, 
   }
   permissions.allow(PUSH_IMAGES, assetRepositoryArns);
   permissions.allow(['ecr:GetAuthorizationToken'], ['*']);
+  reach.grantAssets(permissions, 'read', 'push');
+  reach.grantAssuming(permissions, 'assets');
 }

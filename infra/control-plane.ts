@@ -30,7 +30,7 @@ function checkSliceSeconds(seconds: number | undefined): void {
   throw new CdkplaneError('INVALID_INPUT', `sliceSeconds must be a whole number from 1 to 30, not ${seconds}.`);
 }
 
-/** A control plane that deploys CDK apps into the account and region that it is installed in. */
+/** A control plane that deploys CDK apps into the environment that it is installed in, and into those that it lists. */
 export class ControlPlane extends Construct {
   readonly stateBucket: IBucket;
   readonly statePrefix: string;

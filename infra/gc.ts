@@ -7,7 +7,6 @@ import { Construct } from 'constructs';
 import { parseInput } from '../functions/core/input';
 import { DEFAULT_AGE, DEFAULT_KEEP_RELEASES, gcInputSchema } from '../functions/protocol/gc';
 import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { MARKER_PREFIX } from '../functions/store/asset-storage';
 import { GC_DETAILS_PREFIX, GC_PREFIX } from '../functions/store/gc-reports';
 import {
   JOURNAL_SUFFIX,
@@ -31,11 +30,13 @@ const DELETE = ['s3:DeleteObject', 's3:DeleteObjectVersion'];
 const LIST_VERSIONS = ['s3:ListBucketVersions', 's3:GetBucketVersioning'];
 
 /** gc reads state but no asset, and deletes only assets, placeholders and its own files. */
-function grant(gc: TaskFunction, { stateBucket, workBucket, assetBuckets, assetRepositoryArns }: Storage): void {
+function grant(gc: TaskFunction, storage: Storage): void {
+  const { stateBucket, workBucket, assetBuckets, assetRepositoryArns } = storage;
   gc.allowReading(
     stateBucket,
     ...[STATE_SUFFIX, JOURNAL_SUFFIX, LOCK_SUFFIX].map((suffix) => `*${suffix}`),
-    ...under(MARKER_PREFIX, OPEN_RUNS_PREFIX, PINS_PREFIX, RELEASES_PREFIX, GC_PREFIX),
+    ...storage.markerPatterns,
+    ...under(OPEN_RUNS_PREFIX, PINS_PREFIX, RELEASES_PREFIX, GC_PREFIX),
   );
   gc.allow(LIST_VERSIONS, [stateBucket.bucketArn]);
   gc.allowKeys(stateBucket, ['s3:GetObjectVersion'], `*${STATE_SUFFIX}`);
@@ -55,6 +56,7 @@ function grant(gc: TaskFunction, { stateBucket, workBucket, assetBuckets, assetR
     gc.allowKeys(bucket, DELETE, '*');
   }
   gc.allow(['ecr:DescribeImages', 'ecr:BatchGetImage', 'ecr:BatchDeleteImage'], assetRepositoryArns);
+  storage.reach.grantAssets(gc, 'collect');
 }
 
 /** The `gc` state machine, with its function, its schedule and an alarm. */
@@ -75,6 +77,7 @@ export class GarbageCollector extends Construct {
 
     const gc = new TaskFunction(this, 'Tasks', shared, {
       handler: 'gc',
+      targetRole: 'assets',
       description: 'Finds and deletes assets that nothing refers to',
       timeoutSeconds: 900,
       memoryMb: 1_024,

@@ -1,9 +1,13 @@
 import { arnOf, type Environment } from '../functions/core/environment';
 import { CdkplaneError } from '../functions/core/errors';
+import { assetStorageNames } from '../functions/store/environments/names';
 
 // The command line finds an installation by these names, so this file must not load the CDK.
 
 export const DEFAULT_PREFIX = 'cdkplane';
+
+/** A role of the control plane has this tag, whose value is the name of the target role that trusts it. */
+export const TRUST_TAG = 'cdkplane:target-role';
 
 export const RATE_SCHEDULE_NOTE =
   'A rate schedule starts gc as soon as it is created or changed. A cron schedule waits for its time.';
@@ -31,11 +35,12 @@ export function storageNames(
   { account, region }: Pick<Environment, 'account' | 'region'>,
 ): StorageNames {
   const named = (kind: string): string => `${prefix}-${kind}-${account}-${region}`;
+  const assets = assetStorageNames(prefix, { account, region });
   return {
     stateBucket: named('state'),
     workBucket: named('work'),
-    assetBucket: named('assets'),
-    assetRepository: named('container-assets'),
+    assetBucket: assets.bucket,
+    assetRepository: assets.repository,
     keyAlias: `alias/${prefix}-sealing`,
   };
 }
@@ -46,3 +51,9 @@ export const functionName = (prefix: string, handler: string): string => `${pref
 
 export const machineArn = (prefix: string, environment: Environment, name: string): string =>
   arnOf(environment, 'states', `stateMachine:${prefix}-${name}`);
+
+/** The CloudFormation stacks of a target: one with the account's roles, and one with each region's asset storage. */
+export const targetStackNames = (prefix: string): { roles: string; storage: string } => ({
+  roles: `${prefix}-target`,
+  storage: `${prefix}-target-assets`,
+});

@@ -2,6 +2,17 @@ import { Resource, Stack } from 'aws-cdk-lib';
 import { type Conditions, Effect, type IGrantable, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 
+/** The regions of one account that a grant covers. `*` stands for all. */
+export interface Regions {
+  readonly partition: string;
+  readonly account: string;
+  readonly regions: readonly string[];
+}
+
+/** The ARN in each of the regions. `owner` is the account's field, where that is not the account itself. */
+export const inRegions = (where: Regions, service: string, resource: string, owner = where.account): string[] =>
+  where.regions.map((region) => `arn:${where.partition}:${service}:${region}:${owner}:${resource}`);
+
 /** Returns the patterns that match every key under these prefixes. */
 export const under = (...prefixes: string[]): string[] => prefixes.map((prefix) => `${prefix}*`);
 
@@ -13,8 +24,9 @@ export class Permissions {
     this.grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
   }
 
-  deny(actions: string[], resources: string[]): void {
-    this.grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ effect: Effect.DENY, actions, resources }));
+  deny(actions: string[], resources: string[], conditions?: Conditions): void {
+    const statement = new PolicyStatement({ effect: Effect.DENY, actions, resources, conditions });
+    this.grantee.grantPrincipal.addToPrincipalPolicy(statement);
   }
 
   /** Each pattern is a key with `*` in it. */

@@ -1,10 +1,7 @@
-import { Stack } from 'aws-cdk-lib';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { HELPER_STACK_PREFIX } from '../functions/core/resource-types';
 import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { MARKER_PREFIX } from '../functions/store/asset-storage';
 import { WORK_FOLDERS } from '../functions/store/keys';
 import { PINS_PREFIX } from '../functions/store/pins';
 import { planKeys } from '../functions/store/plans';
@@ -12,32 +9,37 @@ import { releasesFolder, sourcesFolder } from '../functions/store/releases';
 import { planDefinition } from '../statemachines/plan';
 import { executionArns, machine } from './machine';
 import { under } from './permissions';
-import { grantLookups, READ_SOURCE } from './planning-grants';
+import { denyHelperOutputs, grantLookups, READ_SOURCE } from './planning-grants';
 import type { Storage } from './storage';
 import { type SharedProps, TaskFunction } from './task-function';
 
 /** Preview works on templates that nobody has reviewed, so it writes only a plan and that plan's pin. */
 function grant(preview: TaskFunction, storage: Storage): void {
-  const { stateBucket, stateKeys, workBucket, sealingKey, assetBuckets, assetRepositoryArns } = storage;
-  const stack = Stack.of(stateBucket);
+  const { stateBucket, reach, workBucket, sealingKey, assetBuckets, assetRepositoryArns } = storage;
   const pins = `${PINS_PREFIX}*/plan-*`;
-  preview.allowReading(stateBucket, pins, ...under(stateKeys.stacks, MARKER_PREFIX, ANNOUNCEMENTS_PREFIX));
+  preview.allowReading(
+    stateBucket,
+    pins,
+    ...storage.inStacks('*'),
+    ...storage.markerPatterns,
+    ...under(ANNOUNCEMENTS_PREFIX),
+  );
   preview.allowKeys(stateBucket, ['s3:PutObject'], pins);
   preview.allowReading(workBucket, ...under(WORK_FOLDERS.cache));
   preview.allowKeys(workBucket, READ_SOURCE, ...under(WORK_FOLDERS.uploads));
   preview.allowKeys(workBucket, ['s3:PutObject'], planKeys.plan('*'), planKeys.requests('*'));
   preview.allowKeys(workBucket, ['s3:PutObject', 's3:AbortMultipartUpload', 's3:GetObject'], planKeys.assets('*'));
   preview.allow(['kms:Decrypt', 'kms:GenerateDataKey'], [sealingKey.keyArn]);
-  preview.allowReading(stateBucket, ...under(releasesFolder(stateKeys), sourcesFolder(stateKeys)));
+  preview.allowReading(
+    stateBucket,
+    ...storage.inEachAccount((keys) => under(releasesFolder(keys), sourcesFolder(keys))),
+  );
   // It looks which assets are published. HeadObject has no action of its own.
   for (const bucket of assetBuckets) preview.allowReading(bucket, '*');
   preview.allow(['ecr:DescribeImages'], assetRepositoryArns);
-  grantLookups(preview, stack);
-  // `Fn::GetStackOutput` reads CloudFormation's stacks too, and a helper stack's output may repeat a secret.
-  preview.deny(
-    ['cloudformation:DescribeStacks'],
-    [stack.formatArn({ service: 'cloudformation', region: '*', resource: `stack/${HELPER_STACK_PREFIX}*` })],
-  );
+  reach.grantAssets(preview, 'read');
+  grantLookups(preview, reach);
+  denyHelperOutputs(preview, reach);
 }
 
 /** The `plan` state machine, with a function of its own, because IAM cannot tell a dry run from a deploy. */
@@ -50,6 +52,7 @@ export class Preview extends Construct {
     super(scope, id);
     const preview = new TaskFunction(this, 'Task', shared, {
       handler: 'preview',
+      targetRole: 'read',
       description: 'Stores a plan, and changes nothing else',
       timeoutSeconds: 600,
       memoryMb: 1_769,

@@ -77,6 +77,13 @@ export interface ControlPlaneProps {
   readonly sealingKeyArn?: string;
 
   /**
+   * The other environments that it may deploy to, such as `['aws://123456789012/us-east-1']`. Each needs a
+   * `TargetStorage`, and each other account needs `TargetRoles`.
+   * @default only the environment that it is installed in
+   */
+  readonly environments?: readonly string[];
+
+  /**
    * What deploys may do in the account. Whoever may start a deploy has these permissions.
    * @default AdministratorAccess
    */

@@ -26,8 +26,9 @@ export class QueryApi extends Construct {
       timeoutSeconds: 30,
       memoryMb: 1_024,
     });
-    const { stateBucket, stateKeys, stackPatterns, workBucket } = shared.storage;
-    task.allowReading(stateBucket, ...stackPatterns, ...under(GC_PREFIX, releasesFolder(stateKeys)));
+    const { stateBucket, stackPatterns, workBucket } = shared.storage;
+    const releases = shared.storage.inEachAccount((keys) => under(releasesFolder(keys)));
+    task.allowReading(stateBucket, ...stackPatterns, ...under(GC_PREFIX), ...releases);
     task.allowReading(workBucket, ...PLAN_DOCUMENTS);
     this.function = task.function;
 

@@ -1,23 +1,19 @@
 import { Stack } from 'aws-cdk-lib';
-import { ManagedPolicy, PermissionsBoundary } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { UPLOAD_STATUS_PREFIX } from '../functions/assembly/upload-status';
-import { HELPER_STACK_PREFIX } from '../functions/core/resource-types';
 import { formatRules } from '../functions/protocol/approval';
 import { EVENT_SOURCE } from '../functions/protocol/bus-event';
-import { TRANSFORM_STACK_PREFIX } from '../functions/protocol/execution';
-import { MARKER_PREFIX } from '../functions/store/asset-storage';
 import { RESPONSES_PREFIX, WORK_FOLDERS } from '../functions/store/keys';
 import { PINS_PREFIX } from '../functions/store/pins';
 import { planKeys } from '../functions/store/plans';
 import { releasesFolder, sourcesFolder } from '../functions/store/releases';
 import { workKeys } from '../functions/store/work-keys';
 import { executionArns } from './machine';
-import { acknowledge } from './nag';
 import { functionName } from './names';
 import { under } from './permissions';
-import { grantLookups, READ_SOURCE } from './planning-grants';
+import { grantLookups, grantTransforms, READ_SOURCE } from './planning-grants';
 import type { ControlPlaneProps } from './props';
+import { attachProvisioningPolicies, grantProvisioningLayers } from './provisioning-grants';
 import type { Storage } from './storage';
 import { type SharedProps, TaskFunction } from './task-function';
 
@@ -27,16 +23,6 @@ const HISTORY_BUDGET = 18_000;
 /** In other buckets of the account, only keys with these suffixes may be read as an assembly or a template. */
 const ASSEMBLY_SUFFIXES = ['zip'];
 const TEMPLATE_SUFFIXES = ['json', 'yaml', 'yml', 'template'];
-const HELPER_STACK_ACTIONS = [
-  'CreateStack',
-  'UpdateStack',
-  'DeleteStack',
-  'ContinueUpdateRollback',
-  'SetStackPolicy',
-  'DescribeStacks',
-  'DescribeStackEvents',
-  'GetTemplate',
-];
 
 /** Creates the four functions that carry out a run, each with only the permissions that it needs. */
 export class RunFunctions extends Construct {
@@ -64,6 +50,7 @@ export class RunFunctions extends Construct {
     // Lambda gives a full core at 1,769 MB. These two functions are on the critical path of every round.
     this.plan = new TaskFunction(this, 'Plan', shared, {
       handler: 'plan',
+      targetRole: 'deploy',
       description: 'Checks an input, takes the lock and plans a run',
       timeoutSeconds: 600,
       memoryMb: 1_769,
@@ -83,12 +70,14 @@ export class RunFunctions extends Construct {
     });
     this.publish = new TaskFunction(this, 'Publish', shared, {
       handler: 'publish',
+      targetRole: 'assets',
       description: 'Publishes the file assets of a zipped assembly',
       timeoutSeconds: 900,
       memoryMb: 1_024,
     });
     this.provision = new TaskFunction(this, 'Provision', shared, {
       handler: 'provision',
+      targetRole: 'deploy',
       description: 'Runs one task for one resource',
       timeoutSeconds: 2 * taskSeconds + 10,
       memoryMb: 1_024,
@@ -107,20 +96,24 @@ export class RunFunctions extends Construct {
     // A run notes in its execution's queue which rates it uses.
     this.advance.allowKeys(this.storage.workBucket, ['s3:GetObject', 's3:PutObject'], workKeys.stackQueue('*'));
     this.grantPlanning(shared.prefix);
-    this.grantTransforms();
+    grantTransforms(this.plan, this.storage.reach);
     this.grantPublishing();
     this.grantProvisioning(props);
   }
 
   /** Plan needs these permissions too, because it commits the first round and closes a run that has nothing to do. */
   private grantRounds(task: TaskFunction): void {
-    const { stateBucket, stateKeys, stackPatterns, workBucket, sealingKey } = this.storage;
+    const { stateBucket, stackPatterns, workBucket, sealingKey } = this.storage;
     const { runs, cancels, outcomes, cache } = WORK_FOLDERS;
-    task.allowReading(stateBucket, ...under(stateKeys.stacks, 'cdkplane/'));
+    task.allowReading(stateBucket, ...this.storage.inStacks('*'), ...under('cdkplane/'));
     task.allowKeys(stateBucket, ['s3:PutObject', 's3:DeleteObject'], ...stackPatterns, ...under(PINS_PREFIX));
-    task.allowKeys(stateBucket, ['s3:PutObject'], ...under(releasesFolder(stateKeys), sourcesFolder(stateKeys)));
+    task.allowKeys(
+      stateBucket,
+      ['s3:PutObject'],
+      ...this.storage.inEachAccount((keys) => under(releasesFolder(keys), sourcesFolder(keys))),
+    );
     task.allow(['s3:ListBucketVersions'], [stateBucket.bucketArn]);
-    task.allowKeys(stateBucket, ['s3:DeleteObjectVersion'], `${stateKeys.stacks}*/deployments/*`);
+    task.allowKeys(stateBucket, ['s3:DeleteObjectVersion'], ...this.storage.inStacks('*/deployments/*'));
     task.allowReading(workBucket, ...under(runs, cancels, outcomes, cache), planKeys.applied('*'));
     task.allowKeys(workBucket, ['s3:PutObject'], ...under(runs, outcomes, cache));
     task.allowKeys(workBucket, ['s3:DeleteObject'], ...under(runs), planKeys.applied('*'));
@@ -130,14 +123,14 @@ export class RunFunctions extends Construct {
   }
 
   private grantPlanning(prefix: string): void {
-    const { stateBucket, stateKeys, workBucket, sealingKey } = this.storage;
+    const { stateBucket, workBucket, sealingKey } = this.storage;
     this.grantSources(this.plan, [...ASSEMBLY_SUFFIXES, ...TEMPLATE_SUFFIXES]);
     this.plan.allowReading(workBucket, ...under(UPLOAD_STATUS_PREFIX));
     this.plan.allowKeys(workBucket, ['s3:PutObject'], ...under(WORK_FOLDERS.requests, WORK_FOLDERS.names));
     this.plan.allowKeys(workBucket, ['s3:PutObject', 's3:AbortMultipartUpload'], ...under(WORK_FOLDERS.plans));
     // An older version of the state shows what a stack imported before a failed deploy, if the journal does not.
-    this.plan.allowKeys(stateBucket, ['s3:GetObjectVersion'], `${stateKeys.stacks}*/state.json`);
-    this.plan.allowKeys(stateBucket, ['s3:GetObject', 's3:PutObject'], ...under(MARKER_PREFIX));
+    this.plan.allowKeys(stateBucket, ['s3:GetObjectVersion'], ...this.storage.inStacks('*/state.json'));
+    this.plan.allowKeys(stateBucket, ['s3:GetObject', 's3:PutObject'], ...this.storage.markerPatterns);
     this.plan.allow(['kms:GenerateDataKey'], [sealingKey.keyArn]);
     this.plan.allow(
       ['states:DescribeExecution'],
@@ -152,39 +145,8 @@ export class RunFunctions extends Construct {
     );
     // Before a plan or a release is applied, its images must be there.
     this.plan.allow(['ecr:DescribeImages'], this.storage.assetRepositoryArns);
-    grantLookups(this.plan, Stack.of(this));
-  }
-
-  /** CloudFormation runs a transform with its caller's permissions. Plan cannot execute the change set. */
-  private grantTransforms(): void {
-    const { partition, region, account } = Stack.of(this);
-    const cloudFormation = `arn:${partition}:cloudformation:${region}`;
-    this.plan.allow(
-      ['CreateChangeSet', 'DescribeChangeSet', 'GetTemplate', 'DeleteStack'].map(
-        (action) => `cloudformation:${action}`,
-      ),
-      ['stack', 'changeSet'].map((kind) => `${cloudFormation}:${account}:${kind}/${TRANSFORM_STACK_PREFIX}*`),
-    );
-    this.plan.allow(
-      ['cloudformation:CreateChangeSet'],
-      ['aws', account].map((owner) => `${cloudFormation}:${owner}:transform/*`),
-    );
-    this.plan.allow(['cloudformation:ListStacks'], ['*']);
-    const throughCloudFormation = { 'ForAnyValue:StringEquals': { 'aws:CalledVia': ['cloudformation.amazonaws.com'] } };
-    this.plan.allow(
-      ['lambda:InvokeFunction'],
-      [`arn:${partition}:lambda:${region}:*:function:*`],
-      throughCloudFormation,
-    );
-    this.plan.allow(['ssm:GetParameters'], [`arn:${partition}:ssm:${region}:*:parameter/*`], throughCloudFormation);
-    // The CDK's secret rotation is an application of the Serverless Application Repository, or a template of AWS's.
-    this.plan.allow(
-      ['GetApplication', 'CreateCloudFormationTemplate', 'GetCloudFormationTemplate'].map(
-        (action) => `serverlessrepo:${action}`,
-      ),
-      [`arn:${partition}:serverlessrepo:*:*:applications/*`],
-    );
-    this.plan.allow(['s3:GetObject'], [`arn:${partition}:s3:::secrets-manager-rotation-apps-*/*`]);
+    this.storage.reach.grantAssets(this.plan, 'read');
+    grantLookups(this.plan, this.storage.reach);
   }
 
   private grantSources(task: TaskFunction, suffixes: string[]): void {
@@ -203,27 +165,18 @@ export class RunFunctions extends Construct {
     this.grantSources(this.publish, ASSEMBLY_SUFFIXES);
     for (const bucket of assetBuckets) this.publish.allowKeys(bucket, ['s3:PutObject', 's3:AbortMultipartUpload'], '*');
     this.publish.allow(['ecr:DescribeImages'], assetRepositoryArns);
+    this.storage.reach.grantAssets(this.publish, 'read', 'upload');
   }
 
   /** Grants all that the function itself needs, so that the provisioning policies need only cover the user's stacks. */
-  private grantProvisioning({ provisioningPolicies, permissionsBoundary }: ControlPlaneProps): void {
-    const { stateBucket, stateKeys, workBucket, sealingKey, assetBuckets, assetRepositoryArns } = this.storage;
+  private grantProvisioning(props: ControlPlaneProps): void {
+    const { stateBucket, workBucket, sealingKey, assetBuckets, assetRepositoryArns } = this.storage;
     const task = this.provision;
-    for (const policy of provisioningPolicies ?? [ManagedPolicy.fromAwsManagedPolicyName('AdministratorAccess')]) {
-      task.role.addManagedPolicy(policy);
-    }
-    if (!provisioningPolicies) {
-      acknowledge(
-        task.role,
-        'IAM4',
-        'A deploy may hold any resource, as with CloudFormation. provisioningPolicies narrows it.',
-      );
-    }
-    if (permissionsBoundary) PermissionsBoundary.of(task.role).apply(permissionsBoundary);
+    attachProvisioningPolicies(task.role, props);
 
     task.allowReading(workBucket, ...under(WORK_FOLDERS.runs, WORK_FOLDERS.cache));
     task.allowKeys(workBucket, ['s3:PutObject'], `${WORK_FOLDERS.runs}*/receipts/*`, ...under(WORK_FOLDERS.cache));
-    task.allowKeys(stateBucket, ['s3:PutObject'], `${stateKeys.stacks}*/deployments/*.parts/*`);
+    task.allowKeys(stateBucket, ['s3:PutObject'], ...this.storage.inStacks('*/deployments/*.parts/*'));
     task.allowReading(stateBucket, ...under(RESPONSES_PREFIX));
     task.allowKeys(
       stateBucket,
@@ -235,22 +188,7 @@ export class RunFunctions extends Construct {
     for (const bucket of assetBuckets) task.allowKeys(bucket, ['s3:GetObject'], '*');
     task.allow(['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], assetRepositoryArns);
     task.allow(['kms:Decrypt', 'kms:GenerateDataKey'], [sealingKey.keyArn]);
-    const cloudControl = [
-      'CreateResource',
-      'GetResource',
-      'UpdateResource',
-      'DeleteResource',
-      'GetResourceRequestStatus',
-      'DescribeType',
-    ];
-    task.allow(
-      cloudControl.map((action) => `cloudformation:${action}`),
-      ['*'],
-    );
-    // CloudFormation acts with its caller's permissions, so a helper stack can do no more than the policies allow.
-    task.allow(
-      HELPER_STACK_ACTIONS.map((action) => `cloudformation:${action}`),
-      [Stack.of(this).formatArn({ service: 'cloudformation', resource: `stack/${HELPER_STACK_PREFIX}*` })],
-    );
+    this.storage.reach.grantAssets(task, 'fetch');
+    grantProvisioningLayers(task, this.storage.reach);
   }
 }

@@ -1,23 +1,25 @@
-import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
-import { type IRepository, Repository, TagMutability } from 'aws-cdk-lib/aws-ecr';
-import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Duration, Stack } from 'aws-cdk-lib';
+import { type IRepository, Repository } from 'aws-cdk-lib/aws-ecr';
 import { type IKey, Key } from 'aws-cdk-lib/aws-kms';
-import { BlockPublicAccess, Bucket, BucketEncryption, type BucketProps, type IBucket } from 'aws-cdk-lib/aws-s3';
+import { Bucket, type IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
+import { MARKER_PREFIX } from '../functions/store/asset-storage';
 import type { Installation } from '../functions/store/backend';
+import { accountFolder } from '../functions/store/environments/names';
 import { DEFAULT_STATE_PREFIX, StateKeys, WORK_FOLDERS } from '../functions/store/keys';
 import { parseStatePrefix } from '../functions/store/prefixes/parse';
-import { acknowledge } from './nag';
 import { storageNames } from './names';
 import { under } from './permissions';
 import type { ControlPlaneProps } from './props';
+import { assetBucket, assetRepository, KEPT, keptBucket } from './retained';
+import { Reach } from './targets/reach';
 
 /** A run's files are deleted once it has closed. This exceeds the longest execution, so only abandoned files expire. */
 const STRAY_RUN_FILE_DAYS = 400;
 const WORK_FILE_DAYS = 30;
 const OLD_STATE_VERSION_DAYS = 90;
-/** The rollback of a failed first install deletes the storage, which is still empty. Nothing else does. */
-const KEPT = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+/** One pattern stands for every account's id, so that a role's policy does not grow with their number. */
+const ANY_ACCOUNT = '?'.repeat(12);
 
 /** Holds the buckets, the repository and the key. All of them are retained on uninstall. */
 export class Storage extends Construct {
@@ -25,6 +27,9 @@ export class Storage extends Construct {
   readonly stateKeys: StateKeys;
   /** These patterns match this control plane's stacks and its open-run markers. */
   readonly stackPatterns: string[];
+  /** These match the markers that name each environment's asset storage. */
+  readonly markerPatterns: string[];
+  readonly reach: Reach;
   readonly workBucket: IBucket;
   readonly assetBucket: IBucket;
   readonly assetRepository: IRepository;
@@ -40,7 +45,7 @@ export class Storage extends Construct {
     const { account, region, partition, urlSuffix } = stack;
     const names = storageNames(prefix, stack);
 
-    this.stateBucket = this.bucket('State', props.stateBucketName, {
+    this.stateBucket = keptBucket(this, 'State', props.stateBucketName, {
       bucketName: names.stateBucket,
       versioned: true,
       lifecycleRules: [
@@ -48,8 +53,10 @@ export class Storage extends Construct {
       ],
     });
     this.stateKeys = new StateKeys(parseStatePrefix(props.statePrefix ?? DEFAULT_STATE_PREFIX, 'statePrefix'));
-    this.stackPatterns = under(this.stateKeys.stacks, this.stateKeys.openRuns('*'));
-    this.workBucket = this.bucket('Work', props.workBucketName, {
+    this.reach = new Reach(stack, prefix, props.environments);
+    this.stackPatterns = [...this.inStacks('*'), ...under(this.stateKeys.openRuns('*'))];
+    this.markerPatterns = this.inEachAccount((keys) => under(keys.accountFolder + MARKER_PREFIX));
+    this.workBucket = keptBucket(this, 'Work', props.workBucketName, {
       bucketName: names.workBucket,
       lifecycleRules: Object.values(WORK_FOLDERS).map((folder) => ({
         prefix: folder,
@@ -57,13 +64,8 @@ export class Storage extends Construct {
         abortIncompleteMultipartUploadAfter: Duration.days(1),
       })),
     });
-    this.assetBucket = this.bucket('Assets', props.assetBucketName, {
-      bucketName: names.assetBucket,
-      lifecycleRules: [{ abortIncompleteMultipartUploadAfter: Duration.days(1) }],
-    });
-    this.assetRepository = props.assetRepositoryName
-      ? Repository.fromRepositoryName(this, 'Images', props.assetRepositoryName)
-      : this.repository(names.assetRepository);
+    this.assetBucket = assetBucket(this, names.assetBucket, props.assetBucketName);
+    this.assetRepository = assetRepository(this, names.assetRepository, props.assetRepositoryName);
     this.sealingKey = props.sealingKeyArn
       ? Key.fromKeyArn(this, 'SealingKey', props.sealingKeyArn)
       : this.key(names.keyAlias);
@@ -80,44 +82,20 @@ export class Storage extends Construct {
       statePrefix: this.stateKeys.prefix,
       workBucket: this.workBucket.bucketName,
       defaultAssetStorage: { bucket: this.assetBucket.bucketName, repository: this.assetRepository.repositoryName },
+      prefix,
+      ...(this.reach.uris.length > 0 && { environments: this.reach.uris }),
     };
   }
 
-  private bucket(id: string, existingName: string | undefined, props: BucketProps): IBucket {
-    if (existingName) return Bucket.fromBucketName(this, id, existingName);
-    const bucket = new Bucket(this, id, {
-      blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
-      encryption: BucketEncryption.S3_MANAGED,
-      enforceSSL: true,
-      removalPolicy: KEPT,
-      ...props,
-    });
-    // The policy enforces TLS, so it is retained with the bucket.
-    bucket.policy?.applyRemovalPolicy(KEPT);
-    acknowledge(
-      bucket,
-      'S1',
-      "Access logs need a bucket of the owner's choosing. CloudTrail data events can record access.",
-    );
-    return bucket;
+  /** The patterns for the home account's keys in the state bucket, and for those of other accounts if any is listed. */
+  inEachAccount(patternsOf: (keys: StateKeys) => string[]): string[] {
+    const elsewhere = new StateKeys(this.stateKeys.prefix, accountFolder(ANY_ACCOUNT));
+    return [this.stateKeys, ...(this.reach.accounts.length > 0 ? [elsewhere] : [])].flatMap(patternsOf);
   }
 
-  private repository(repositoryName: string): IRepository {
-    const repository = new Repository(this, 'Images', {
-      repositoryName,
-      imageTagMutability: TagMutability.IMMUTABLE,
-      removalPolicy: KEPT,
-    });
-    // Lambda pulls a function's image as itself, not with the function's role.
-    const { partition, region, account } = Stack.of(this);
-    repository.addToResourcePolicy(
-      new PolicyStatement({
-        principals: [new ServicePrincipal('lambda.amazonaws.com')],
-        actions: ['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'],
-        conditions: { ArnLike: { 'aws:sourceArn': `arn:${partition}:lambda:${region}:${account}:function:*` } },
-      }),
-    );
-    return repository;
+  /** The same for a pattern inside the folder that holds the stacks. */
+  inStacks(pattern: string): string[] {
+    return this.inEachAccount(({ stacks }) => [stacks + pattern]);
   }
 
   private key(alias: string): IKey {

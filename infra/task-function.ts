@@ -3,6 +3,7 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import type { TargetRole } from '../functions/store/environments/names';
 import { acknowledge } from './nag';
 import { functionName } from './names';
 import { packagePath } from './package-root';
@@ -19,6 +20,8 @@ export interface SharedProps {
 interface TaskFunctionProps {
   /** This names the file in functions/handlers, and is also the end of the function's name. */
   readonly handler: string;
+  /** The role that it assumes in other accounts. Without one, it calls none. */
+  readonly targetRole?: TargetRole;
   readonly description: string;
   readonly timeoutSeconds: number;
   readonly memoryMb: number;
@@ -41,9 +44,10 @@ export class TaskFunction extends Permissions {
       'No action has a wildcard. Resources have one where names are known only at run time, such as keys under a ' +
         'prefix, or where the action takes no resource.',
     );
-    const { place, stateBucket, workBucket, defaultAssetStorage } = storage.installation;
+    const { place, stateBucket, workBucket, defaultAssetStorage, environments } = storage.installation;
     const logGroup = new LogGroup(scope, 'Logs', { retention: logRetention, removalPolicy: RemovalPolicy.DESTROY });
     logGroup.grantWrite(role);
+    if (props.targetRole) storage.reach.entrust(role, props.targetRole);
 
     this.function = new LambdaFunction(scope, 'Function', {
       functionName: functionName(prefix, props.handler),
@@ -65,6 +69,8 @@ export class TaskFunction extends Permissions {
         CDKPLANE_WORK_BUCKET: workBucket,
         CDKPLANE_ASSET_BUCKET: defaultAssetStorage.bucket,
         CDKPLANE_ASSET_REPOSITORY: defaultAssetStorage.repository,
+        CDKPLANE_PREFIX: prefix,
+        ...(environments && { CDKPLANE_ENVIRONMENTS: environments.join(',') }),
         POWERTOOLS_SERVICE_NAME: prefix,
         ...props.environment,
       },

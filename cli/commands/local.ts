@@ -15,6 +15,11 @@ export function register(program: Command, runCli: RunCli): void {
     // Node also reads --env-file from a script's arguments, and exits if the file is missing. It ignores -e there.
     .option('-e, --env-file <file>', 'write the environment variables to this file too')
     .option('--no-control-plane', 'start with an empty account, to try `cdkplane install` in')
+    .addOption(
+      new Option('--environment <uri>', 'set up aws://ACCOUNT/REGION as a target of the control plane; repeat it')
+        .argParser(list)
+        .conflicts('controlPlane'),
+    )
     .option('--latency-ms <n>', 'delay every call by this much', wholeNumber)
     .addOption(
       new Option('--latency-profile <name>', 'give calls, invocations and resources the times assumed for AWS')

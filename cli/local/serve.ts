@@ -1,7 +1,9 @@
 import { type LocalCloudOptions, startLocalCloud } from '../../emulator';
+import { environmentUri } from '../../functions/core/environment';
 import { DEFAULT_STATE_PREFIX } from '../../functions/store/keys';
 import { parseStatePrefix } from '../../functions/store/prefixes/parse';
 import { DEFAULT_PREFIX } from '../../infra/names';
+import { parseEnvironments } from '../../infra/targets/environments';
 import { rulesOf } from '../shared/approval-rules';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, progress, writeResultFile } from '../shared/output';
@@ -11,6 +13,7 @@ interface LocalOptions extends GlobalOptions {
   port?: number;
   statePrefix?: string;
   requireApproval?: string[];
+  environment?: string[];
   envFile?: string;
   latencyMs?: number;
   latencyProfile?: LocalCloudOptions['latencyProfile'];
@@ -23,6 +26,7 @@ export async function runLocal(options: LocalOptions): Promise<void> {
   const { port, latencyMs, propagationDelay: propagationDelaySeconds, rateLimits, envFile, prefix } = options;
   const statePrefix = parseStatePrefix(options.statePrefix ?? DEFAULT_STATE_PREFIX, '--state-prefix');
   const requireApproval = rulesOf(options.requireApproval);
+  const environments = parseEnvironments(options.environment ?? [], '--environment').map(environmentUri);
   progress('Starting the local cloud');
   const plane = options.controlPlane && {
     ...(prefix !== DEFAULT_PREFIX && { prefix }),
@@ -36,6 +40,7 @@ export async function runLocal(options: LocalOptions): Promise<void> {
     propagationDelaySeconds,
     rateLimits,
     plane,
+    environments,
     keepRecords: false,
   });
   try {
@@ -44,6 +49,9 @@ export async function runLocal(options: LocalOptions): Promise<void> {
     if (envFile) await writeResultFile(envFile, lines.join('\n'));
     printResult(options, cloud.env, lines);
     progress(`Give the AWS CLI --endpoint-url ${cloud.endpoint}: without it, some of its commands call AWS.`);
+    for (const uri of environments) {
+      progress(`To look into ${uri}, use its region with AWS_ACCESS_KEY_ID=${cloud.envIn(uri).AWS_ACCESS_KEY_ID}.`);
+    }
     if (options.latencyProfile) progress("The latency profile's times are assumed. None was measured on AWS.");
     progress('Ready. Export these in another shell, with AWS_PROFILE unset. Ctrl-C stops it and forgets everything.');
     const death = await Promise.race([stopped.then(() => undefined), cloud.died]);

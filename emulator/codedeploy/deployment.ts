@@ -7,6 +7,7 @@ import * as z from 'zod';
 import { messageOf } from '../../functions/core/errors';
 import { tryParseJson } from '../../functions/core/json';
 import type { LambdaHost } from '../lambda/host';
+import type { Place } from '../shared/account';
 import { stagesOf } from './configs';
 
 const TICK_MS = 100;
@@ -31,6 +32,7 @@ export interface Surroundings {
   lambda: Lambda;
   cloudWatch: CloudWatch;
   host: LambdaHost;
+  place: Place;
   minuteMs: number;
 }
 
@@ -121,7 +123,7 @@ export class Deployment {
     const id = randomUUID();
     const event = { DeploymentId: this.info.deploymentId, LifecycleEventHookExecutionId: id };
     this.hookStatuses.set(id, 'Pending');
-    host.enqueue(await host.find(name), JSON.stringify(event));
+    host.enqueue(await host.find(name, this.around.place), JSON.stringify(event));
     await this.watch(HOOK_MINUTES, () => this.hookStatuses.get(id) !== 'Pending');
     if (this.hookStatuses.get(id) === 'Succeeded') return;
     const message = 'The deployment failed because one or more of the lifecycle event validation functions failed.';

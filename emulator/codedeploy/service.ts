@@ -15,7 +15,7 @@ import { valuesAt } from '../cloud-control/model/models';
 import { AwsError } from '../gateway/errors';
 import { jsonOf, jsonReply, type Layer } from '../gateway/request';
 import type { LambdaHost } from '../lambda/host';
-import { clientAt } from '../shared/account';
+import { administratorIn, clientAt, type Place } from '../shared/account';
 import type { Activity } from '../shared/activity';
 import { builtInRouting, declaredRouting } from './configs';
 import { Deployment } from './deployment';
@@ -50,6 +50,7 @@ export class CodeDeploy {
     private readonly cloudControl: CloudControl,
     private readonly host: LambdaHost,
     private readonly activity: Activity,
+    private readonly place: Place,
   ) {}
 
   readonly layer: Layer = async (request, next) => {
@@ -158,8 +159,9 @@ export class CodeDeploy {
       alarms: enabled(model, 'AlarmConfiguration', 'Alarms', '*', 'Name'),
       rollsBackOn: enabled(model, 'AutoRollbackConfiguration', 'Events', '*'),
     };
-    const { host, minuteMs, motoUrl } = this;
-    const around = { lambda: clientAt(Lambda, motoUrl), cloudWatch: clientAt(CloudWatch, motoUrl), host, minuteMs };
+    const { host, minuteMs, motoUrl, place } = this;
+    const lambda = clientAt(Lambda, motoUrl, administratorIn(place));
+    const around = { lambda, cloudWatch: clientAt(CloudWatch, motoUrl, administratorIn(place)), host, place, minuteMs };
     const deployment = new Deployment({ ...input, deploymentConfigName }, group, around);
     this.deployments.push(deployment);
     void this.activity.track(deployment.run());

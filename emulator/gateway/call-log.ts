@@ -4,6 +4,11 @@ export interface Call {
   /** A function's short name (`provision`), the name of a state machine, rule or schedule, or `user`. */
   caller: string;
   callerKind: CallerKind;
+  /** The account whose credentials it was made with, and the region that it was sent to. */
+  account: string;
+  region: string;
+  /** The ARN of the caller's role, if it has one. */
+  role?: string;
   /** Such as `s3:PutObject`. */
   operation: string;
   /** `bucket/key` for S3; otherwise the first name or id that the call gives, if any. */
@@ -23,10 +28,13 @@ export type CallCounts = Record<string, { count: number; bytesIn: number }>;
 const FIRST_NAME = /(?:Name|Arn|Id|Url|Identifier|name)(?:":\s*"|=)([^"&]+)/;
 const SEARCHED_BYTES = 2_048;
 
-export function callOf({ caller, operation, labels, body }: Request): Call {
+export function callOf({ caller, account, region, operation, labels, body }: Request): Call {
   return {
     caller: caller.name,
     callerKind: caller.kind,
+    account,
+    region,
+    role: caller.role ?? caller.uncheckedRole,
     operation,
     resource: Object.values(labels).join('/') || (FIRST_NAME.exec(body.toString('utf8', 0, SEARCHED_BYTES))?.[1] ?? ''),
     invocationId: caller.invocation?.id,

@@ -1,5 +1,6 @@
 import { own } from '../../functions/core/json';
-import type { Caller, HttpRequest, Protocol, Request } from './request';
+import { accountOfKey, ENVIRONMENT } from '../shared/account';
+import { accountOf, type Caller, type HttpRequest, type Protocol, type Request } from './request';
 import type { RestRoutes } from './rest-routes';
 
 const IAM_PREFIXES: Record<string, string> = {
@@ -8,22 +9,33 @@ const IAM_PREFIXES: Record<string, string> = {
   tagging: 'tag',
 };
 const XML_SERVICES = ['s3', 'route53', 'cloudfront'];
-const CREDENTIAL = /([^/=\s]+)\/\d{8}\/[\w-]*\/([\w-]+)\/aws4_request/;
-const USER: Caller = { name: 'user', kind: 'user' };
+const CREDENTIAL = /([^/=\s]+)\/\d{8}\/([\w-]*)\/([\w-]+)\/aws4_request/;
+
+/** What a caller becomes by assuming a role. */
+export type Session = Pick<Caller, 'role' | 'uncheckedRole' | 'account' | 'session' | 'token'>;
 
 /** Each sandbox signs with an access key of its own, which is how a call is traced to its invocation. */
 export class AccessKeys {
-  private readonly callers = new Map<string, Caller>();
+  private readonly callers = new Map<string, () => Caller>();
 
   /** The caller is read again on each call, so its owner keeps `invocation` up to date in place. */
   issue(caller: Caller): string {
-    const key = `LOCAL${String(this.callers.size).padStart(15, '0')}`;
-    this.callers.set(key, caller);
-    return key;
+    return this.add(() => caller);
+  }
+
+  /** The session's calls are still traced to whoever holds the key that began it. */
+  issueSession(holderKey: string, session: Session): string {
+    return this.add(() => ({ ...this.callerOf(holderKey), ...session }));
   }
 
   callerOf(key: string): Caller {
-    return this.callers.get(key) ?? USER;
+    return this.callers.get(key)?.() ?? { name: 'user', kind: 'user', account: accountOfKey(key) };
+  }
+
+  private add(caller: () => Caller): string {
+    const key = `LOCAL${String(this.callers.size).padStart(15, '0')}`;
+    this.callers.set(key, caller);
+    return key;
   }
 }
 
@@ -53,13 +65,18 @@ export function identify(received: HttpRequest, keys: AccessKeys, routes: RestRo
   const [path = ''] = http.url.split('?', 1);
   const query = new URLSearchParams(http.url.slice(path.length));
   const { authorization } = http.headers;
-  const [, key = '', signingName = 's3'] = CREDENTIAL.exec(authorization ?? query.get('X-Amz-Credential') ?? '') ?? [];
+  const [, key = '', region, signingName = 's3'] =
+    CREDENTIAL.exec(authorization ?? query.get('X-Amz-Credential') ?? '') ?? [];
   const signer = keys.callerOf(key);
   // A presigned URL carries its signer's permissions, but someone else is making the call.
   const caller: Caller =
-    authorization || !signer.role ? { ...signer } : { name: 'presigned', kind: 'app', role: signer.role };
+    authorization || !signer.role
+      ? { ...signer, accessKey: key }
+      : { name: 'presigned', kind: 'app', role: signer.role, token: signer.token };
   const service = own(IAM_PREFIXES, signingName) ?? signingName;
-  const known = { ...http, caller, service, query };
+  const place = { account: accountOf(caller), region: region || ENVIRONMENT.region };
+  const headers = { ...http.headers, 'x-moto-account-id': place.account };
+  const known = { ...http, ...place, headers, caller, service, query };
 
   const [protocol, procedure] = remoteProcedure(http, path, service) ?? [];
   if (protocol) return { ...known, protocol, operation: `${service}:${procedure}`, labels: {} };

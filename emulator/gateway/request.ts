@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { unescape as decodeUrl } from 'node:querystring';
 import { isObject, tryParseJson } from '../../functions/core/json';
+import { type Place, placeOf } from '../shared/account';
 
 /** `app` is a function or state machine that a user deployed; `user` is anyone outside the cloud. */
 export type CallerKind = 'function' | 'machine' | 'rule' | 'schedule' | 'app' | 'user';
@@ -10,6 +11,14 @@ export interface Caller {
   kind: CallerKind;
   /** The ARN of the role that limits it. Without one it may do anything. */
   role?: string;
+  /** The ARN of a role that it has, whose policies are not checked. A user's function has such a role. */
+  uncheckedRole?: string;
+  /** Without one it is the account of its role, or else the home account. */
+  account?: string;
+  /** The key that it signed with. */
+  accessKey?: string;
+  /** STS gave it its keys. The times are in milliseconds. */
+  token?: { issuedAt: number; expiresAt: number };
   /** The name of its role's session, where that is not `name`. */
   session?: string;
   executionArn?: string;
@@ -17,6 +26,9 @@ export interface Caller {
   /** Its invocation counts as crashed, so nothing that it sends may arrive. */
   isCutOff?: boolean;
 }
+
+export const accountOf = ({ account, role, uncheckedRole }: Caller): string =>
+  account ?? placeOf(role ?? uncheckedRole).account;
 
 export type Protocol = 'json' | 'query' | 'ec2' | 'cbor' | 'rest-json' | 'rest-xml';
 
@@ -28,7 +40,8 @@ export interface HttpRequest {
   body: Buffer;
 }
 
-export interface Request extends HttpRequest {
+/** `account` is the caller's, and `region` is the one that the call was sent to. */
+export interface Request extends HttpRequest, Place {
   caller: Caller;
   /** IAM's prefix, such as `s3`. */
   service: string;
@@ -88,7 +101,10 @@ export function internalRequest(
   body: unknown,
   { labels = {}, headers = {} }: Partial<Pick<Request, 'labels' | 'headers'>> = {},
 ): Request {
+  const called = labels.FunctionName ?? (isObject(body) ? body.stateMachineArn : undefined);
   return {
+    account: accountOf(caller),
+    region: placeOf(String(called)).region,
     method: 'POST',
     url: `/${Object.values(labels).join('/')}`,
     headers,

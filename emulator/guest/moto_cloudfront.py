@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
+import moto_accounts
 from moto.cloudfront.models import Distribution, cloudfront_backends, random_id
 from moto.moto_api._internal import mock_random
 from werkzeug.wrappers import Request, Response
@@ -43,7 +44,7 @@ def with_content(name: str, xml: str, content: str) -> str:
 
 def stored(kind: str) -> dict:
     """It is kept in moto's backend, so that a reset empties it."""
-    return vars(cloudfront_backends["123456789012"]["aws"]).setdefault(f"stored{kind}", {})
+    return vars(cloudfront_backends[moto_accounts.current_account]["aws"]).setdefault(f"stored{kind}", {})
 
 
 def error(status: int, code: str, message: str) -> Response:

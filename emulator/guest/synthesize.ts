@@ -1,6 +1,10 @@
-// Prints the control plane's template. The arguments are a folder to work in and the construct's properties.
-import { App } from 'aws-cdk-lib';
+// Prints the templates of the control plane and its targets. The arguments are a folder to work in and its properties.
+import { App, type Stack } from 'aws-cdk-lib';
+import { uniqBy } from 'es-toolkit/array';
+import type { ControlPlaneProps } from '../../infra/props';
 import { ControlPlaneStack } from '../../infra/stack';
+import { parseEnvironments } from '../../infra/targets/environments';
+import { targetRolesStack, targetStorageStack } from '../../infra/targets/stacks';
 import { ENVIRONMENT } from '../shared/account';
 
 const [outdir, plane = '{}'] = process.argv.slice(2);
@@ -11,5 +15,24 @@ const app = new App({
   context: { 'aws:cdk:enable-asset-metadata': true, 'aws:cdk:disable-asset-staging': true },
 });
 const env = { account: ENVIRONMENT.account, region: ENVIRONMENT.region };
-const stack = new ControlPlaneStack(app, 'Cdkplane', { env, plane: JSON.parse(plane) });
-process.stdout.write(JSON.stringify(app.synth().getStackArtifact(stack.artifactId).template));
+const props: ControlPlaneProps = JSON.parse(plane);
+const { prefix, environments = [] } = props;
+const stack = new ControlPlaneStack(app, 'Cdkplane', { env, plane: props });
+const places = parseEnvironments(environments, 'environments');
+const targets = [
+  ...uniqBy(places, ({ account }) => account)
+    .filter(({ account }) => account !== env.account)
+    .map((place) => targetRolesStack(app, place, { prefix, trustedAccount: env.account })),
+  ...places
+    .filter(({ account, region }) => account !== env.account || region !== env.region)
+    .map((place) => targetStorageStack(app, place, { prefix })),
+];
+
+const assembly = app.synth();
+const templateOf = ({ artifactId }: Stack): unknown => assembly.getStackArtifact(artifactId).template;
+const described = targets.map((target) => ({
+  place: { account: target.account, region: target.region },
+  stackName: target.stackName,
+  template: templateOf(target),
+}));
+process.stdout.write(JSON.stringify({ plane: templateOf(stack), targets: described }));

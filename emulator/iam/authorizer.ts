@@ -1,11 +1,10 @@
 import { AwsError, escapeXml } from '../gateway/errors';
 import type { Handler, Layer, Reply, Request } from '../gateway/request';
-import { cacheKeysFor } from './cache-keys';
+import type { RoleDirectory } from './directory';
+import { contextOf, sessionArnOf } from './identity';
 import type { Permission } from './permission';
 import { permissionsOf } from './required-permissions';
-import type { Role } from './roles';
 import { deletions, s3Permission } from './s3-permissions';
-import { isAllowed } from './simulation';
 
 export interface Denial {
   caller: string;
@@ -14,11 +13,8 @@ export interface Denial {
   resource: string;
 }
 
-const MOST_CACHED_DECISIONS = 20_000;
-
-function denialMessage({ caller }: Request, { action, resource }: Permission): string {
-  const session = caller.role?.replace(/:iam:(:\d+):role.*\//, ':sts:$1:assumed-role/');
-  return `User: ${session}/${caller.session ?? caller.name} is not authorized to perform: ${action} on resource: ${resource}`;
+function denialMessage(request: Request, { action, resource }: Permission): string {
+  return `User: ${sessionArnOf(request)} is not authorized to perform: ${action} on resource: ${resource}`;
 }
 
 export function accessDenied(request: Request, permission: Permission): AwsError {
@@ -32,17 +28,10 @@ export function accessDenied(request: Request, permission: Permission): AwsError
 /** Checks each call that carries a role against that role's policies, which moto does not. */
 export class Authorizer {
   denials: Denial[] = [];
-  private roles: ReadonlyMap<string, Role> = new Map();
-  private cacheKeys: ReadonlyMap<string, (permission: Permission) => string> = new Map();
-  private aliases: ReadonlyMap<string, string> = new Map();
-  private readonly decisions = new Map<string, Promise<boolean>>();
+  /** The key that each KMS alias stands for. */
+  aliases: ReadonlyMap<string, string> = new Map();
 
-  install(roles: ReadonlyMap<string, Role>, aliases: ReadonlyMap<string, string>): void {
-    this.roles = roles;
-    this.cacheKeys = new Map([...roles].map(([arn, role]) => [arn, cacheKeysFor(role)]));
-    this.aliases = aliases;
-    this.decisions.clear();
-  }
+  constructor(private readonly roles: RoleDirectory) {}
 
   readonly layer: Layer = async (request, next) => {
     if (!request.caller.role) return next(request);
@@ -64,14 +53,12 @@ export class Authorizer {
     if (!(await this.allows(request, permission))) throw accessDenied(request, permission);
   }
 
-  private async allows({ caller: { name, role = '' }, operation }: Request, permission: Permission): Promise<boolean> {
-    if (this.decisions.size > MOST_CACHED_DECISIONS) this.decisions.clear();
-    const key = role + (this.cacheKeys.get(role)?.(permission) ?? '');
-    const decision = this.decisions.get(key) ?? isAllowed(role, this.roles.get(role) ?? { policies: [] }, permission);
-    this.decisions.set(key, decision);
-    const allowed = await decision;
+  private async allows(request: Request, permission: Permission): Promise<boolean> {
+    const { caller, operation } = request;
+    const context = { ...contextOf(request), ...permission.context };
+    const allowed = await this.roles.allows(caller.role ?? '', { ...permission, context });
     if (!allowed)
-      this.denials.push({ caller: name, operation, action: permission.action, resource: permission.resource });
+      this.denials.push({ caller: caller.name, operation, action: permission.action, resource: permission.resource });
     return allowed;
   }
 

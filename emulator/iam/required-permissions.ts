@@ -12,9 +12,11 @@ const NAMED_BY: Record<string, { fields: string[]; prefix: string }> = {
 };
 const KEY_ID_LENGTH = 36;
 
-function asArn(service: string, prefix: string, name: string | undefined): string {
+function asArn({ account, region, service }: Request, prefix: string, name: string | undefined): string {
   if (!name) return '*';
-  return name.startsWith('arn:') ? name : arnOf(ENVIRONMENT, service, prefix + name.replace(/^\//, ''));
+  return name.startsWith('arn:')
+    ? name
+    : arnOf({ ...ENVIRONMENT, account, region }, service, prefix + name.replace(/^\//, ''));
 }
 
 function kmsPermission(request: Request, aliases: ReadonlyMap<string, string>): Permission {
@@ -24,14 +26,14 @@ function kmsPermission(request: Request, aliases: ReadonlyMap<string, string>): 
   const key = KeyId ?? Buffer.from(CiphertextBlob, 'base64').toString('latin1', 0, KEY_ID_LENGTH);
   const pairs = Object.entries(EncryptionContext).map(([name, value]) => [`kms:EncryptionContext:${name}`, value]);
   const context = { ...Object.fromEntries(pairs), 'kms:EncryptionContextKeys': Object.keys(EncryptionContext) };
-  return { action: request.operation, resource: asArn('kms', 'key/', aliases.get(key) ?? key), context };
+  return { action: request.operation, resource: asArn(request, 'key/', aliases.get(key) ?? key), context };
 }
 
 function eventPermissions(request: Request): Permission[] {
   const { Entries = [] } = jsonOf<{ Entries?: { EventBusName?: string; Source?: string }[] }>(request);
   return Entries.map(({ EventBusName = 'default', Source = '' }) => ({
     action: request.operation,
-    resource: asArn('events', 'event-bus/', EventBusName),
+    resource: asArn(request, 'event-bus/', EventBusName),
     context: { 'events:source': Source },
   }));
 }
@@ -39,7 +41,8 @@ function eventPermissions(request: Request): Permission[] {
 /** The permissions that AWS checks for a call. `aliases` gives the key that each KMS alias stands for. */
 export function permissionsOf(request: Request, aliases: ReadonlyMap<string, string>): Permission[] {
   const { service, operation, labels, method } = request;
-  if (operation === 'sts:GetCallerIdentity') return [];
+  // Whether a role may be assumed depends on its trust policy too, so STS decides that.
+  if (operation === 'sts:GetCallerIdentity' || operation === 'sts:AssumeRole') return [];
   if (service === 's3') return s3Permissions(request);
   if (service === 'kms') return [kmsPermission(request, aliases)];
   if (operation === 'events:PutEvents') return eventPermissions(request);
@@ -47,18 +50,18 @@ export function permissionsOf(request: Request, aliases: ReadonlyMap<string, str
     const { StackName } = inputOf(request);
     // A stack's ARN ends with an id, which a call that gives only the name does not have.
     const stack = StackName && (StackName.startsWith('arn:') ? StackName : `${StackName}/*`);
-    return [{ action: operation, resource: asArn(service, 'stack/', stack) }];
+    return [{ action: operation, resource: asArn(request, 'stack/', stack) }];
   }
   if (service === 'apigateway') return [{ action: `apigateway:${method}`, resource: '*' }];
   if (service === 'lambda') {
     const action = operation.replace(/:Invoke$/, ':InvokeFunction');
-    return [{ action, resource: asArn(service, 'function:', labels.FunctionName) }];
+    return [{ action, resource: asArn(request, 'function:', labels.FunctionName) }];
   }
   const { fields = [], prefix = '' } = NAMED_BY[service] ?? {};
   const input = fields.length > 0 ? jsonOf<Record<string, string | string[]>>(request) : {};
   const names = fields.flatMap((field) => input[field] ?? []);
   return (names.length > 0 ? names : [undefined]).map((name) => ({
     action: operation,
-    resource: asArn(service, prefix, name),
+    resource: asArn(request, prefix, name),
   }));
 }

@@ -4,7 +4,7 @@ import { unlessMissing } from '../../functions/core/aws-errors';
 import { AwsError } from '../gateway/errors';
 import type { Caller } from '../gateway/request';
 import type { Moto } from '../moto/server';
-import { clientAt } from '../shared/account';
+import { administratorIn, clientAt, type Place, placeOf } from '../shared/account';
 import { guestFile } from '../shared/child';
 import { CodeFolders, type UnpackedCode } from './code-folders';
 import { environmentOf, type FunctionSpec, type LambdaFunction, type Network } from './function';
@@ -12,31 +12,32 @@ import { ProcessSandbox } from './process-sandbox';
 
 /** Runs the code of the functions that users deploy, which moto stores. */
 export class AppFunctions {
-  private readonly client: LambdaClient;
   private readonly folders: CodeFolders;
 
   constructor(
     private readonly moto: Moto,
     private readonly network: Network,
   ) {
-    this.client = clientAt(LambdaClient, moto.url);
     this.folders = new CodeFolders(moto.tools.python);
   }
 
-  async find(nameOrArn: string): Promise<LambdaFunction | undefined> {
-    const found = await unlessMissing(this.client.send(new GetFunctionCommand({ FunctionName: nameOrArn })));
+  async find(nameOrArn: string, place: Place): Promise<LambdaFunction | undefined> {
+    const client = clientAt(LambdaClient, this.moto.url, administratorIn(place));
+    const reading = client.send(new GetFunctionCommand({ FunctionName: nameOrArn }));
+    const found = await unlessMissing(reading).finally(() => client.destroy());
     if (!found?.Configuration) return undefined;
     const { FunctionName: name = '', FunctionArn: arn = '', Version = '$LATEST' } = found.Configuration;
     const {
       Runtime = 'a container image',
       Handler = '',
+      Role,
       Timeout,
       MemorySize,
       Environment,
       Layers = [],
     } = found.Configuration;
     const command = this.commandFor(Runtime);
-    const { task, layers } = await this.unpack(name, Version, Runtime, Layers.length);
+    const { task, layers } = await this.unpack(place, name, Version, Runtime, Layers.length);
     if (layers) command.push(layers);
     const spec: FunctionSpec = {
       label: name,
@@ -49,7 +50,7 @@ export class AppFunctions {
       timeoutSeconds: Timeout ?? 3,
       memoryMb: MemorySize ?? 128,
     };
-    const caller: Caller = { name, kind: 'app' };
+    const caller: Caller = { name, kind: 'app', account: place.account, uncheckedRole: Role };
     return {
       spec,
       withInstance: (use) =>
@@ -58,12 +59,11 @@ export class AppFunctions {
   }
 
   /** Unpacks the latest code of a Node function that has no layers. */
-  async codeFolderOf(name: string): Promise<string> {
-    return (await this.unpack(name, '$LATEST', 'nodejs', 0)).task;
+  async codeFolderOf(name: string, arn: string): Promise<string> {
+    return (await this.unpack(placeOf(arn), name, '$LATEST', 'nodejs', 0)).task;
   }
 
   close(): void {
-    this.client.destroy();
     this.folders.remove();
   }
 
@@ -77,9 +77,17 @@ export class AppFunctions {
     );
   }
 
-  private async unpack(name: string, version: string, runtime: string, layerCount: number): Promise<UnpackedCode> {
-    const code = await this.moto.functionCode(name, version);
-    const layers = await Promise.all(range(layerCount).map((index) => this.moto.functionCode(name, version, index)));
+  private async unpack(
+    place: Place,
+    name: string,
+    version: string,
+    runtime: string,
+    layerCount: number,
+  ): Promise<UnpackedCode> {
+    const code = await this.moto.functionCode(place, name, version);
+    const layers = await Promise.all(
+      range(layerCount).map((index) => this.moto.functionCode(place, name, version, index)),
+    );
     return this.folders.unpack(runtime, code, layers);
   }
 }

@@ -1,6 +1,6 @@
 import type { AccessKeys } from '../gateway/identify';
 import type { Caller } from '../gateway/request';
-import { sdkEnvironment } from '../shared/account';
+import { placeOf, sdkEnvironment } from '../shared/account';
 import { OFFLINE } from '../shared/child';
 import { Pool } from './pool';
 import type { Sandbox } from './protocol';
@@ -45,7 +45,7 @@ export function environmentOf(spec: FunctionSpec, caller: Caller, { endpoint, ke
     TZ: ':UTC',
     ...spec.environment,
     ...OFFLINE,
-    ...sdkEnvironment(endpoint, keys.issue(caller)),
+    ...sdkEnvironment(endpoint, keys.issue(caller), placeOf(spec.arn).region),
     AWS_LAMBDA_FUNCTION_NAME: spec.name,
     AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
     AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(spec.memoryMb),

@@ -5,6 +5,7 @@ import { same, tryParseJson } from '../../functions/core/json';
 import { isWarmUp } from '../../functions/protocol/warm-up';
 import { AwsError } from '../gateway/errors';
 import { type Latencies, latenciesOf } from '../gateway/latency';
+import { type Place, placeOf } from '../shared/account';
 import type { Activity } from '../shared/activity';
 import { deferred } from '../shared/deferred';
 import type { AppFunctions } from './app-functions';
@@ -64,10 +65,13 @@ export class LambdaHost {
     for (const replaced of before.filter((one) => !this.own.includes(one))) replaced.pool.retire();
   }
 
-  async find(nameOrArn: string): Promise<LambdaFunction> {
+  /** A function that is given by its name is looked for in `near`. */
+  async find(nameOrArn: string, near?: Place): Promise<LambdaFunction> {
     const unqualified = nameOrArn.replace(/:\$LATEST$/, '');
-    const found =
-      this.own.find(({ spec }) => [spec.name, spec.arn].includes(unqualified)) ?? (await this.apps.find(unqualified));
+    const place = placeOf(unqualified, near);
+    const isWanted = ({ spec }: LambdaFunction): boolean =>
+      spec.arn === unqualified || (spec.name === unqualified && same(placeOf(spec.arn), place));
+    const found = this.own.find(isWanted) ?? (await this.apps.find(unqualified, place));
     if (found) return found;
     throw new AwsError('ResourceNotFoundException', `Function not found: ${nameOrArn}`, 404);
   }

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { tryParseJson } from '../../functions/core/json';
 import { AwsError } from '../gateway/errors';
 import type { Layer } from '../gateway/request';
+import { accessDenied } from '../iam/authorizer';
+import { placeOf } from '../shared/account';
 import type { LambdaHost } from './host';
 
 /** Answers `Invoke`, which moto accepts without running any code. */
@@ -12,9 +14,15 @@ export function invokeApi(host: LambdaHost): Layer {
     if (!request.internal && tryParseJson(event) === undefined) {
       throw new AwsError('InvalidRequestContentException', 'Could not parse request body into json');
     }
-    const target = await host.find(
-      [request.labels.FunctionName, request.query.get('Qualifier')].filter(Boolean).join(':'),
-    );
+    const name = [request.labels.FunctionName, request.query.get('Qualifier')].filter(Boolean).join(':');
+    const { account, region } = placeOf(name, request);
+    if (region !== request.region) {
+      const message = `Functions from '${region}' are not reachable in this region ('${request.region}')`;
+      throw new AwsError('ResourceNotFoundException', message, 404);
+    }
+    // A function's own policy is not read, so no other account may invoke it.
+    if (account !== request.account) throw accessDenied(request, { action: 'lambda:InvokeFunction', resource: name });
+    const target = await host.find(name, request);
     const type = request.headers['x-amz-invocation-type'];
     const headers = {
       'content-type': 'application/json',

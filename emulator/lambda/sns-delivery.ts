@@ -1,6 +1,6 @@
 import { ListSubscriptionsByTopicCommand, SNSClient } from '@aws-sdk/client-sns';
 import type { Layer } from '../gateway/request';
-import { clientAt } from '../shared/account';
+import { administratorIn, clientAt, placeOf } from '../shared/account';
 import type { LambdaHost } from './host';
 
 /** Invokes the functions that subscribe to a topic when a message is published to it. */
@@ -21,7 +21,7 @@ export function snsDelivery(host: LambdaHost, motoUrl: string): Layer {
       MessageAttributes: {},
     };
 
-    const { Subscriptions = [] } = await clientAt(SNSClient, motoUrl).send(
+    const { Subscriptions = [] } = await clientAt(SNSClient, motoUrl, administratorIn(placeOf(TopicArn))).send(
       new ListSubscriptionsByTopicCommand({ TopicArn }),
     );
     for (const { Endpoint = '', SubscriptionArn } of Subscriptions.filter(({ Protocol }) => Protocol === 'lambda')) {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { CdkplaneError } from '../../functions/core/errors';
+import type { Place } from '../shared/account';
 import { childEnvironment, guestFile } from '../shared/child';
 import { deferred } from '../shared/deferred';
 import { findTools, type Tools } from './tools';
@@ -12,7 +13,7 @@ export interface Moto {
   /** Resolves with an error for the user if moto ends without `stop()`. */
   died: Promise<CdkplaneError>;
   /** The zip file of a Lambda function, or of its layer at an index. moto's API returns neither. */
-  functionCode(name: string, version: string, layer?: number): Promise<Buffer>;
+  functionCode(place: Place, name: string, version: string, layer?: number): Promise<Buffer>;
   /** Forgets every resource. The ids that it makes up from then on are the same after each reset. */
   reset(): Promise<void>;
   stop(): Promise<void>;
@@ -64,8 +65,9 @@ export async function startMoto(): Promise<Moto> {
     url,
     tools,
     died: died.promise,
-    functionCode: async (name, version, layer) => {
-      const reply = await fetch(`${url}/_function-code/${name}?version=${version}&layer=${layer ?? ''}`);
+    functionCode: async ({ account, region }, name, version, layer) => {
+      const query = new URLSearchParams({ account, region, version, layer: String(layer ?? '') });
+      const reply = await fetch(`${url}/_function-code/${name}?${query}`);
       return Buffer.from(await reply.arrayBuffer());
     },
     reset: async () => {

@@ -1,7 +1,6 @@
 import type { Layer } from '../gateway/request';
 import { accessDenied } from '../iam/authorizer';
 import { permissionsOf } from '../iam/required-permissions';
-import { ENVIRONMENT } from '../shared/account';
 import type { Changes } from './changes';
 
 /**
@@ -21,7 +20,7 @@ export function denials(changes: Changes): Layer {
     );
     if (!pending) return next(request);
     deniedAt.set(caller.name, seenAt);
-    const role = `arn:aws:iam::${ENVIRONMENT.account}:role/${deployed.role}`;
+    const role = `arn:aws:iam::${request.account}:role/${deployed.role}`;
     throw accessDenied({ ...request, caller: { ...caller, role } }, pending);
   };
 }

@@ -7,11 +7,24 @@ import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import type { Json, JsonObject } from '../../functions/core/json';
 import { packagePath } from '../../infra/package-root';
 import type { ControlPlaneProps } from '../../infra/props';
+import type { Place } from '../shared/account';
 import { cacheFolder, guestFile, run } from '../shared/child';
 
 export interface Template {
   Resources: Record<string, { Type: string; Properties?: JsonObject; Metadata?: JsonObject }>;
   Outputs: Record<string, { Value: Json }>;
+}
+
+/** A stack that `install --target` would deploy. */
+export interface TargetStack {
+  place: Place;
+  stackName: string;
+  template: Template;
+}
+
+export interface Templates {
+  plane: Template;
+  targets: TargetStack[];
 }
 
 async function synthesize(program: string, props: string): Promise<string> {
@@ -25,8 +38,8 @@ async function synthesize(program: string, props: string): Promise<string> {
   }
 }
 
-/** Synthesizes the control plane. Loading the CDK takes seconds, so the template is cached by its inputs. */
-export async function controlPlaneTemplate(props: ControlPlaneProps): Promise<Template> {
+/** Synthesizes the control plane and its targets. Loading the CDK takes seconds, so the result is cached by its inputs. */
+export async function templatesFor(props: ControlPlaneProps): Promise<Templates> {
   const [program, json] = [guestFile('synthesize.mjs'), JSON.stringify(props)];
   if (!existsSync(program))
     throw new CdkplaneError('LOCAL_CLOUD_UNAVAILABLE', `${program} is missing. Run: npm run build`);
@@ -39,5 +52,5 @@ export async function controlPlaneTemplate(props: ControlPlaneProps): Promise<Te
     writeFileSync(draft, await synthesize(program, json));
     renameSync(draft, file);
   }
-  return JSON.parse(readFileSync(file, 'utf8')) as Template;
+  return JSON.parse(readFileSync(file, 'utf8')) as Templates;
 }

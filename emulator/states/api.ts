@@ -117,7 +117,8 @@ export function statesApi(host: StatesHost): Layer {
       if (nextToken) return undefined;
       const theirs = jsonOf<{ stateMachines: { stateMachineArn: string }[] }>(await moto(request));
       const others = theirs.stateMachines.filter(({ stateMachineArn }) => !ownMachine(stateMachineArn));
-      return { ...theirs, stateMachines: [...host.machines.map(listed), ...others] };
+      const isHere = ({ arn }: Machine): boolean => arn.includes(`:${request.region}:${request.account}:`);
+      return { ...theirs, stateMachines: [...host.machines.filter(isHere).map(listed), ...others] };
     },
   };
 

@@ -1,7 +1,8 @@
 import { SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { LocalCloud, LocalCloudOptions } from '../../emulator';
 import type { Moto } from '../../emulator/moto/server';
-import { clientAt } from '../../emulator/shared/account';
+import { administratorIn, clientAt } from '../../emulator/shared/account';
+import { parseEnvironmentUri } from '../../functions/core/environment';
 import { type Connection, connect } from '../../functions/store/backend';
 import type { SharedCloud } from './jest/shared-cloud';
 import { withTiming } from './timing';
@@ -42,10 +43,12 @@ export function useCloud(options?: LocalCloudOptions) {
     connection = connect(cloud.installation);
   }, START_TIMEOUT_MS);
 
-  /** An administrator's client. */
-  function client<Client>(Constructor: new (config: object) => Client): Client {
-    if (!clients.has(Constructor)) clients.set(Constructor, clientAt(Constructor, cloud.endpoint));
-    return clients.get(Constructor);
+  /** An administrator's client, at home or in the environment with this URI. */
+  function client<Client>(Constructor: new (config: object) => Client, uri = ''): Client {
+    const made = clients.get(uri) ?? clients.set(uri, new Map()).get(uri);
+    const settings = uri ? administratorIn(parseEnvironmentUri(uri)) : {};
+    if (!made.has(Constructor)) made.set(Constructor, clientAt(Constructor, cloud.endpoint, settings));
+    return made.get(Constructor);
   }
 
   /** Starts `deploy`, `destroy` and so on as the console does, and returns the execution's ARN. A string is sent as it is. */
