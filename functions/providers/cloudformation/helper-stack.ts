@@ -66,7 +66,7 @@ export async function describe(context: ProviderContext, StackName: string): Pro
 }
 
 /** Waits until no operation is under way, and gives the stack's status. */
-function settled(context: ProviderContext, stackId: string, step: string): Promise<string> {
+export function settled(context: ProviderContext, stackId: string, step: string): Promise<string> {
   return context.until(step, async () => {
     const status = (await describe(context, stackId))?.StackStatus ?? 'DELETE_COMPLETE';
     return !status.endsWith('_IN_PROGRESS') && status;
@@ -84,7 +84,7 @@ export async function reasonOfFailure(context: ProviderContext, stackId: string,
   const first = (await eventsOf(context, stackId, action)).findLast(
     ({ ResourceStatus = '', ResourceStatusReason }) => ResourceStatusReason && /FAILED|ROLLBACK/.test(ResourceStatus),
   );
-  return first?.ResourceStatusReason ?? `CloudFormation did not ${action} the helper stack ${stackId}.`;
+  return first?.ResourceStatusReason ?? `CloudFormation did not ${action} the stack ${stackId}.`;
 }
 
 /** The template holds no secret, so one that is too large for a call can be left in the work bucket. */
@@ -124,7 +124,7 @@ export async function createStack(
 }
 
 /** Starts an operation unless a lost task has done so. It gives the status at its end, or none if nothing was to do. */
-async function operate(
+export async function operate(
   context: ProviderContext,
   stackId: string,
   action: Action,

@@ -96,7 +96,7 @@ function assertLiteral(value: Json, place: string): void {
 }
 
 /** GetTemplate gives a question mark for each character that is not ASCII, and a read sends that template back. */
-export function textOf(template: HelperTemplate): string {
+export function textOf(template: HelperTemplate | JsonObject): string {
   return JSON.stringify(template).replace(
     /[\u0080-\uffff]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
