@@ -53,13 +53,15 @@ export function eventOf(
   context: ProviderContext,
   ResponseURL: string,
 ): string {
+  // A handler may make its physical id of these two, and would then answer a move with a replacement.
+  const { stackId, logicalId } = existing?.origin ?? context;
   return JSON.stringify({
     RequestType: type,
     ServiceToken: handler.arn,
     ResponseURL,
-    StackId: context.stackId,
+    StackId: stackId,
     RequestId: context.token,
-    LogicalResourceId: context.logicalId,
+    LogicalResourceId: logicalId,
     PhysicalResourceId: existing?.physicalId,
     ResourceType: context.resourceType,
     ResourceProperties: withStringScalars(properties),
