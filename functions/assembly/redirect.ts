@@ -1,5 +1,5 @@
 import { type Environment, pseudoValues } from '../core/environment';
-import { isObject, type Json, type JsonObject, own } from '../core/json';
+import { isObject, type Json, type JsonObject, own, stringsOf } from '../core/json';
 import type { AssetStorage } from '../store/backend';
 import type { Template } from '../template/model';
 
@@ -11,6 +11,12 @@ function bootstrapNames({ account, region }: Environment): RegExp {
 
 export function fillPlaceholders(text: string, environment: Environment): string {
   return text.replace(/\$\{(AWS::\w+)\}/g, (whole, name: string) => own(pseudoValues(environment), name) ?? whole);
+}
+
+/** The names of the CDK's bootstrap storage that appear anywhere in a value. */
+export function bootstrapNamesIn(value: unknown, environment: Environment): string[] {
+  const found = [...stringsOf(value)].flatMap((text) => text.match(bootstrapNames(environment)) ?? []);
+  return [...new Set(found.map((name) => fillPlaceholders(name, environment)))];
 }
 
 /** Turns the names of the CDK's bootstrap storage into ours. `only` lists the names to turn, without placeholders. */

@@ -20,7 +20,7 @@ export type EventType =
   | 'ROLLBACK_RESOURCE_FAILED'
   | 'ROLLBACK_RESOURCE_SKIPPED';
 
-export const operationTypeSchema = z.enum(['CREATE', 'UPDATE', 'DELETE']);
+export const operationTypeSchema = z.enum(['CREATE', 'UPDATE', 'DELETE', 'IMPORT']);
 export type OperationType = z.output<typeof operationTypeSchema>;
 export type RunResult = 'SUCCEEDED' | 'FAILED';
 
@@ -67,7 +67,7 @@ export interface RunEvent extends RunOrigin {
   result?: RunResult;
   counts?: Counts;
   /** The last three change only the state. */
-  operation?: OperationType | 'IMPORT' | 'MOVE' | 'FORGET';
+  operation?: OperationType | 'MOVE' | 'FORGET';
   logicalId?: string;
   resourceType?: string;
   provisionedBy?: Layer;

@@ -213,11 +213,13 @@ async function expand(instance: Instance, expansion: Expansion, stacks: Map<stri
   const { stackName, parameters, deferredParameters } = instance;
   const state = await tree.load(stackName);
   const stackInstanceId = state ? state.stackInstanceId : lookups.basis.newInstanceId(stackName);
+  const cloudFormationStackId = own(expansion.source.stackIds, stackName) ?? state?.cloudFormationStackId;
+  const identity = { ...state, stackInstanceId, cloudFormationStackId };
   const reads: Reads = {};
   const context: CompileContext = {
     environment: target.environment,
-    stackName: visibleName(stackName, state ?? { stackInstanceId }),
-    stackId: stackIdOf(target.environment, stackName, state ?? { stackInstanceId }),
+    stackName: visibleName(stackName, identity),
+    stackId: stackIdOf(target.environment, stackName, identity),
     parameters,
     deferredParameters,
     lookups: {

@@ -4,6 +4,7 @@ import { assetBatchSchema, assetNamesSchema } from '../../protocol/assets';
 import { boundsSchema } from '../../protocol/bounds';
 import { commandSchema, runOptionsSchema } from '../../protocol/input';
 import { defineMessage } from '../../protocol/message';
+import { takeOverRequestSchema } from '../../protocol/take-over/request';
 import { outsideTemplatesSchema, templateSchema } from '../../protocol/templates';
 import { type Connection, inEnvironment } from '../../store/backend';
 import { approvedBasisSchema } from './lookups/basis';
@@ -23,6 +24,8 @@ export const deploySourceSchema = z.object({
   releaseAssets: assetNamesSchema.optional(),
   /** Planning uses these instead of reading or expanding them again. */
   outsideTemplates: outsideTemplatesSchema.optional(),
+  /** In a take-over: CloudFormation's id for each stack. */
+  stackIds: texts.optional(),
 });
 export type DeploySource = z.output<typeof deploySourceSchema>;
 
@@ -49,6 +52,7 @@ export const requestSchema = z.object({
   /** The object that `assembly` or `templateUrl` named. A stored plan always has its ETag. */
   upload: assetBatchSchema.shape.source.omit({ topFolder: true }).partial({ etag: true }).optional(),
   approved: approvedSchema.optional(),
+  takeOver: takeOverRequestSchema.optional(),
 });
 /** What an execution asks for one root stack, with its input validated and its templates read. */
 export type StackRequest = z.output<typeof requestSchema>;

@@ -38,7 +38,7 @@ async function isKnownStored(index: IndexAhead, digest: string): Promise<boolean
 export async function prepareRelease(backend: Backend, draft: Draft, noOpIndex?: IndexAhead): Promise<void> {
   const { planning, run, simulations, refusals } = draft;
   const { request } = planning;
-  if (!request.deploy || refusals.length > 0) return;
+  if (!request.deploy || request.takeOver || refusals.length > 0) return;
   // What follows keeps the thread busy, so the calls that go beside it are sent first.
   await nextTurn();
   try {
