@@ -24,7 +24,7 @@ function operationsOf(stacks: Stacks): Record<string, Operation> {
     }),
     DescribeStackEvents: (input) => ({ StackEvents: stacks.named(input).events }),
     DescribeStackResources: (input) => ({
-      StackResources: describeResources(stacks.named(input)).slice(0, RESOURCES_IN_A_PAGE),
+      StackResources: describeResources(stacks.namedOrHolding(input)).slice(0, RESOURCES_IN_A_PAGE),
     }),
     ListStackResources(input) {
       const [all, start] = [describeResources(stacks.named(input)), Number(input.optional('NextToken') ?? 0)];

@@ -80,6 +80,19 @@ export class Stacks implements StackService {
     throw validationError(`Stack with id ${name} does not exist`);
   }
 
+  /** A deleted stack is still found by a resource that it had, unless a live one has that now. */
+  namedOrHolding(input: Input): Stack {
+    const id = input.optional('PhysicalResourceId');
+    if (!id) return this.named(input);
+    const stack =
+      this.all.find(({ resources }) => [...resources.values()].some(({ ref }) => ref === id)) ??
+      this.all.findLast(({ status, events }) => {
+        return status === 'DELETE_COMPLETE' && events.some(({ PhysicalResourceId }) => PhysicalResourceId === id);
+      });
+    if (stack) return stack;
+    throw validationError(`Stack for ${id} does not exist`);
+  }
+
   async create(input: Input): Promise<Stack> {
     const stack = this.newStack(input);
     const submission = await this.read(input, stack);

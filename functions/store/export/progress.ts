@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import type { Failure } from '../../core/errors';
+import { isObject, type JsonObject } from '../../core/json';
+import type { Backend } from '../backend';
+import { formatDocument, parseDocument } from '../document';
+import type { StackState } from '../state';
+
+// An export notes its progress in the root stack's state, from before its first call that changes CloudFormation until
+// that state is removed. The note outlasts the export's lock, and while it is there no other run changes the stack.
+
+const progressSchema = z.object({
+  /** The run that began the export. Its pin and its files are named after this. */
+  exportId: z.string(),
+  /** The run that is at work on it. No other writes the state. */
+  runId: z.string(),
+  /** Nested stacks come first. A stack's id is noted before anything is imported into it. */
+  stacks: z.array(z.object({ stackName: z.string(), name: z.string(), id: z.string().optional() })),
+  /** CloudFormation has every resource, and the export can no longer be undone. */
+  isHandedOver: z.boolean().optional(),
+});
+export type ExportProgress = z.output<typeof progressSchema>;
+
+const notedStateSchema = z.looseObject({ exporting: progressSchema.optional() });
+
+/** A root stack's state as it is stored, with no field filled in or converted. */
+export interface NotedState {
+  document: z.output<typeof notedStateSchema>;
+  etag: string;
+}
+
+const keyOf = ({ state, region }: Backend, stackName: string): string => state.keys.state({ stackName, region });
+
+export async function readNotedState(backend: Backend, stackName: string): Promise<NotedState | undefined> {
+  const key = keyOf(backend, stackName);
+  const stored = await backend.state.get(key);
+  return stored && { document: parseDocument(notedStateSchema, stored.text, key), etag: stored.etag };
+}
+
+/** Sets or removes the note, and any other fields. It gives `undefined` if the state has changed since it was read. */
+export async function noteProgress(
+  backend: Backend,
+  stackName: string,
+  read: NotedState,
+  exporting: ExportProgress | undefined,
+  fields: JsonObject = {},
+): Promise<NotedState | undefined> {
+  const document = { ...read.document, ...fields, exporting };
+  const result = await backend.state.putIf(keyOf(backend, stackName), formatDocument(document), read);
+  return 'etag' in result ? { document, etag: result.etag } : undefined;
+}
+
+/** Both sides may have the resources, so a change by either would leave the other's records wrong. */
+export function checkNotExporting(stackName: string, state: StackState | undefined): Failure[] {
+  const progress = state?.exporting;
+  if (!isObject(progress)) return [];
+  const abort = progress.isHandedOver ? '' : ', or add --abort to keep the stack in cdkplane';
+  const message = `The export of ${stackName} to CloudFormation is not finished. Run \`cdkplane export ${stackName}\` again${abort}.`;
+  return [{ code: 'STACK_IN_CLOUDFORMATION', message }];
+}
