@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isObject, type Json, type JsonObject } from '../core/json';
 import { jsonObject } from './message';
+import { takeOverTaskSchema } from './take-over/task';
 
 // What the engine asks of a provider, and what the provider answers.
 
@@ -88,7 +89,11 @@ export const operationSchema = z.discriminatedUnion('verb', [
   }),
   onExisting.extend({ verb: z.enum(['delete', 'exists', 'snapshot']) }),
   /** With `references`, it reads those plain `ssm` references instead of a resource. */
-  onExisting.extend({ verb: z.literal('read'), references: z.array(z.string()).optional() }),
+  onExisting.extend({
+    verb: z.literal('read'),
+    references: z.array(z.string()).optional(),
+    takeOver: takeOverTaskSchema.optional(),
+  }),
 ]);
 /** One call of a provider's method, which may take several tasks. */
 export type Operation = z.output<typeof operationSchema>;

@@ -117,6 +117,12 @@ const stackStateSchema = z.looseObject({
   givenParameters: textMap.optional(),
   defaultParameters: textMap.optional(),
   stackInstanceId: z.string().optional(),
+  /** The id that it had in CloudFormation, which `AWS::StackId` and `AWS::StackName` keep. */
+  cloudFormationStackId: z.string().optional(),
+  /** In a root stack: its take-over has yet to delete CloudFormation's stack. No other run may change it. */
+  isInCloudFormation: z.boolean().optional(),
+  /** In a root stack that was taken over: from each name of the CDK's asset storage that it used, to ours. */
+  bootstrapStorage: textMap.optional(),
   /** The highest name generation that each logical id has used up. */
   retiredNameGenerations: z.record(z.string(), z.number()).optional(),
   pendingDeletes: z.array(pendingDeleteSchema).optional(),

@@ -9,7 +9,7 @@ export interface StepNode {
 
 /** Collects the steps of a phase and the order among them. */
 export class StepGraph {
-  private readonly nodes: StepNode[] = [];
+  readonly nodes: StepNode[] = [];
 
   add(seed: StepSeed): StepNode {
     const node: StepNode = { seed, needs: new Map(), neededBy: new Set() };

@@ -4,6 +4,7 @@ import type { Bounds } from '../../protocol/bounds';
 import type { Risks } from '../../protocol/change-set';
 import type { Command, RunOptions } from '../../protocol/input';
 import type { ResourceAddress } from '../../protocol/operation';
+import type { TakeOverSpec } from '../../protocol/take-over/task';
 import type { TypeFacts } from '../../resource-types/schema/facts';
 import type { AssetSet } from '../../store/asset-marks';
 import type { StackRef } from '../../store/keys';
@@ -80,6 +81,10 @@ export interface RunSpec {
   approved?: { planId?: string; bounds: Bounds };
   /** By stack, the ETags of the states of the other root stacks that resources move here from. */
   giverETags?: Record<string, string>;
+  /** Present if the run takes its stack over from CloudFormation. `stacks` are then CloudFormation's templates. */
+  takeOver?: TakeOverSpec;
+  /** In a stack that was taken over: its policies are to cover our asset storage as well as the CDK's. */
+  widensAssetPolicies?: boolean;
   hasPin: boolean;
   /** What is kept if the deploy succeeds. `source` is a file's text, and is absent if that is stored already. */
   release?: { sourceDigest: string; source?: string; assets: AssetSet };

@@ -16,6 +16,8 @@ export type StateChange =
   | { kind: 'read'; of: ResourceAddress; forStep?: number; check?: string }
   | { kind: 'delete'; recordKey: RecordKey }
   | { kind: 'snapshot' }
+  /** With `draft`, it records a resource of CloudFormation's. Without, it is about CloudFormation's stack. */
+  | { kind: 'take-over'; draft?: RecordDraft }
   /** The old resource is deleted before the new one is created, because both have one name. */
   | { kind: 'delete-before-create'; recreation: Recreation };
 
@@ -110,6 +112,8 @@ type StepKind =
   | { kind: 'enter' | 'leave'; operation?: OperationType }
   | { kind: 'delete'; recordKey: RecordKey; undoes?: OperationType }
   | { kind: 'barrier' }
+  /** In a take-over: one operation on CloudFormation's stack. `data` is what it read of custom resources. */
+  | { kind: 'cloudformation'; action: 'retain' | 'wait' | 'delete'; applied?: boolean; data?: JsonObject }
   /** Comes after every resource, and reads any attribute that the outputs need and the state lacks. */
   | { kind: 'outputs' }
   /** Ends a deploy's apply phase. Once it is done there is no rollback. */

@@ -37,6 +37,7 @@ const HANDLERS: Handlers = {
   outputs: (step, run) => whenKnown(step, evaluateOutputs(run, step.stackName), () => 'done'),
   commit: commitDeploy,
   barrier: () => 'done',
+  cloudformation: leaveUndecided,
 };
 
 /** Decides how a blocked step goes on. This is the one thing in which planning differs from a run. */
@@ -66,6 +67,7 @@ function attempt(step: Step, ask: () => Next): Next {
 
 export function operationOf(step: Step, run: Run): OperationType {
   if (step.kind === 'delete' || step.kind === 'delete-nested') return step.undoes ?? 'DELETE';
+  if (run.spec.takeOver) return 'IMPORT';
   return recordOf(run, step) ? 'UPDATE' : 'CREATE';
 }
 

@@ -61,6 +61,8 @@ export function securityChangesOf(
   start: Run,
   { end, changes }: { end: Run; changes: readonly Change[] },
 ): Pick<ChangeSet, 'securityChanges' | 'broadensPermissions'> {
+  // Its resources allow what they allowed before.
+  if (start.spec.takeOver) return {};
   const unknowns = new NamedUnknowns(start, end);
   const addressOf = ({ stackName = start.spec.stackName, logicalId }: Change) => ({ stackName, logicalId });
   const resources = uniqBy(changes, (change) => addressKey(addressOf(change))).map((change) => {

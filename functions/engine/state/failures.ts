@@ -23,7 +23,12 @@ export function halt(run: Run, reason: Halt): void {
   if (run.schedule.halt === undefined || (isFinal(reason) && !isFinal(run.schedule.halt))) run.schedule.halt = reason;
 }
 
-const VERBS: Record<OperationType, string> = { CREATE: 'created', UPDATE: 'updated', DELETE: 'deleted' };
+const VERBS: Record<OperationType, string> = {
+  CREATE: 'created',
+  UPDATE: 'updated',
+  DELETE: 'deleted',
+  IMPORT: 'imported',
+};
 
 /** A deploy stops at its first failure. A cleanup or a rollback goes on with whatever does not depend on it. */
 export function failStep(

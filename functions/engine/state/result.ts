@@ -21,6 +21,13 @@ export function countsOf({ result }: Run): Counts {
 function nextStep({ spec, result, journal, state }: Run): string {
   // A conflict's message has its own remedy, and the journal may be another run's.
   if (result.failure?.code === 'STATE_CONFLICT') return '';
+  if (spec.takeOver) {
+    const isRecorded = state.stacks[spec.stackName]?.isInCloudFormation;
+    const left = isRecorded
+      ? "The resources are recorded, and CloudFormation's stack is left."
+      : 'CloudFormation still has the stack.';
+    return `${left} Deploy with --from-cloud-formation again to finish the take-over.`;
+  }
   if (journal.file?.segments.some(({ runId }) => runId === spec.runId)) {
     return `The stack is left as it is: deploy again, or run \`cdkplane rollback ${nameInCommands(spec)}\`.`;
   }

@@ -42,7 +42,8 @@ export function changeState(run: Run, stackName: string): StackState {
   const state =
     stateOf(run, stackName) ?? emptyState(stackName, environment.region, own(stacks, stackName)?.stackInstanceId);
   run.state.stacks[stackName] = state;
-  run.state.changedIn[stackName] = run.round;
+  // A take-over saves all of its records or none.
+  if (!run.spec.takeOver || run.schedule.phase === 'cleanup') run.state.changedIn[stackName] = run.round;
   state.lastModified = run.now;
   return state;
 }

@@ -8,7 +8,8 @@ import type { StackState } from '../state';
 /** From this version on, an instance id is cdkd's own. Our stacks have one in an earlier version. */
 const FIRST_INSTANCE_VERSION = 13;
 
-type Instance = Partial<Pick<StackState, 'version' | 'stackInstanceId'>> & Record<string, unknown>;
+type Instance = Partial<Pick<StackState, 'version' | 'stackInstanceId' | 'cloudFormationStackId'>> &
+  Record<string, unknown>;
 
 export const hasCdkdInstanceId = ({ version = 0, stackInstanceId }: Instance): boolean =>
   stackInstanceId !== undefined && version >= FIRST_INSTANCE_VERSION;
@@ -25,12 +26,15 @@ function derivedUuid(instanceId: string): string {
 
 /** The value of `AWS::StackName`. Most services refuse a `~` in a name, so our nested stacks do not show theirs. */
 export function visibleName(stackName: string, stack: Instance = {}): string {
+  const inCloudFormation = stack.cloudFormationStackId?.split('/')[1];
+  if (inCloudFormation) return inCloudFormation;
   return ownInstanceId(stack) ? stackName.replaceAll(NESTED_SEPARATOR, '-') : stackName;
 }
 
 /** The value of `AWS::StackId`. Templates split it, so that of our stacks ends in a UUID. */
 export function stackIdOf(environment: Environment, stackName: string, stack: Instance = {}): string {
   const { signalReceiverStackId, stackIdFromInstance, stackInstanceId } = stack;
+  if (stack.cloudFormationStackId) return stack.cloudFormationStackId;
   if (typeof signalReceiverStackId === 'string') return signalReceiverStackId;
   const end = stackIdFromInstance && stackInstanceId ? derivedUuid(stackInstanceId) : (ownInstanceId(stack) ?? 'cdkd');
   return arnOf(environment, 'cloudformation', `stack/${visibleName(stackName, stack)}/${end}`);
