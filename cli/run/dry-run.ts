@@ -1,11 +1,10 @@
 import { CdkplaneError } from '../../functions/core/errors';
 import { type Refusal, refusedDryRunFormat } from '../../functions/protocol/change-set';
-import type { Command } from '../../functions/protocol/input';
 import { type DryRunOutput, dryRunOutputOf, type ExecutionOutput } from '../../functions/protocol/output';
 import type { Plan, StackPlanOutput } from '../../functions/protocol/plan';
 import { workKeys } from '../../functions/store/work-keys';
 import { awaitExecution, execute, startExecution } from '../shared/execution';
-import type { Session } from '../shared/session';
+import type { MachineName, Session } from '../shared/session';
 import { stacksOf } from './report';
 
 export interface DryRun {
@@ -14,7 +13,7 @@ export interface DryRun {
 }
 
 /** Asks the command's own state machine. A refusal that comes without changes is thrown. */
-export async function dryRun(session: Session, machine: Command, input: object): Promise<DryRun> {
+export async function dryRun(session: Session, machine: MachineName, input: object): Promise<DryRun> {
   const executionArn = await startExecution(session, machine, { ...input, dryRun: true });
   try {
     return {

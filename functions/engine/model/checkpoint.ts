@@ -70,7 +70,7 @@ export interface History {
 
 /** What the run will report when it ends. */
 export interface RunResultSoFar {
-  counts: Required<Counts>;
+  counts: Required<Omit<Counts, 'imported' | 'moved' | 'forgotten'>>;
   /** The first thing that went wrong. */
   failure?: Failure & { error: EventError };
   /** What a rollback could not undo. It is present once a rollback has begun. */
