@@ -15,6 +15,8 @@ export interface TypeTraits {
   refIdentifier?: string[];
   /** A path that both sources call read-only, though a template sets it to name an existing resource. */
   alsoInput?: string;
+  /** An attribute that no read returns. */
+  givenOnlyAtCreation?: string;
   /** The types to delete before this one. AWS needs that order, and templates do not state it. */
   deletedAfter?: string[];
   /** Whether CloudFormation's default deletion policy for such a resource is Snapshot, instead of Delete. */
@@ -108,6 +110,7 @@ const TRAITS: Record<string, TypeTraits> = {
   'AWS::GuardDuty::Filter': { refIdentifier: ['Name'] },
   'AWS::GuardDuty::IPSet': { refIdentifier: ['Id'] },
   'AWS::GuardDuty::ThreatIntelSet': { refIdentifier: ['Id'] },
+  'AWS::IAM::AccessKey': { givenOnlyAtCreation: 'SecretAccessKey' },
   'AWS::Lambda::Alias': { updatePolicies: ['CodeDeployLambdaAliasUpdate'] },
   'AWS::Lambda::Permission': { refIdentifier: ['Id'], updatesUnderFixedName: true },
   'AWS::Logs::MetricFilter': { refIdentifier: ['FilterName'] },
