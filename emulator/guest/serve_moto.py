@@ -7,6 +7,7 @@ import sys
 import threading
 
 import loopback
+import moto_accounts
 import moto_appsync
 import moto_cloud_map
 import moto_cloudfront
@@ -57,7 +58,8 @@ class KeepAliveHandler(WSGIRequestHandler):
 
 @Request.application
 def function_code(request: Request) -> Response:
-    function = get_backend("123456789012", "us-east-1").get_function(request.path[1:], request.args["version"])
+    backend = get_backend(request.args["account"], request.args["region"])
+    function = backend.get_function(request.path[1:], request.args["version"])
     layer = request.args.get("layer", type=int)
     return Response(getattr(function, "code_bytes", b"") if layer is None else function.layer_code[layer])
 
@@ -77,7 +79,7 @@ def main() -> None:
     moto_services.apply()
     moto_overhead.apply()
     moto = moto_overhead.around(DomainDispatcherApplication(create_backend_app))
-    app = DispatcherMiddleware(moto_cloudfront.around(moto), {"/_function-code": function_code})
+    app = DispatcherMiddleware(moto_accounts.around(moto_cloudfront.around(moto)), {"/_function-code": function_code})
     server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=KeepAliveHandler)
     os.environ["MOTO_PORT"] = str(server.port)
     threading.Thread(target=server.serve_forever, daemon=True).start()
