@@ -13,6 +13,7 @@ export class Reader extends TaskFunction {
   constructor(scope: Construct, id: string, shared: SharedProps, policies: readonly IManagedPolicy[] = []) {
     super(scope, id, shared, {
       handler: 'read',
+      targetRole: 'read',
       description: 'Compares live resources with their properties, and changes nothing',
       timeoutSeconds: 90,
       memoryMb: 1_024,
