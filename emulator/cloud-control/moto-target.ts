@@ -2,12 +2,12 @@ import type { BuildMiddleware, HttpRequest, MiddlewareStack } from '@smithy/type
 import { memoize } from 'es-toolkit/function';
 import type { Environment } from '../../functions/core/environment';
 import type { ClientClass, Target } from '../../functions/core/target';
-import { clientAt } from '../shared/account';
+import { administratorIn, clientAt } from '../shared/account';
 import { fitRequests } from './backings/kit/request';
 
 /** A target whose clients call moto directly and never retry, whatever this process's AWS settings are. */
 export function motoTarget(endpoint: () => string, gateway: () => string, environment: Environment): Target {
-  const config = { region: environment.region, maxAttempts: 1, defaultsMode: 'legacy', forcePathStyle: true };
+  const config = { ...administratorIn(environment), maxAttempts: 1, defaultsMode: 'legacy', forcePathStyle: true };
   // moto makes a queue's URL from the Host header, and that URL must lead to the gateway.
   const setHost: BuildMiddleware<object, object> = (next) => (args) => {
     (args.request as HttpRequest).headers.host = new URL(gateway()).host;
