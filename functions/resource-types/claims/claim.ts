@@ -9,6 +9,8 @@ export interface Claim {
   key: string;
   /** The resource that the setting is on, as `parentKey` spells it. */
   parent: string;
+  /** The second resource that shows the setting, as a managed policy lists the roles that it is attached to. */
+  otherParent?: string;
   /** The setting's content. If two resources write different values, the later write wins. */
   value?: Json;
   /** Two resources may not write different values, since one of them would silently have no effect. */

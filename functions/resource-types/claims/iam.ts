@@ -41,13 +41,19 @@ function inlinePolicy(principal: Principal | undefined, name?: Json, document?: 
 function attachment(principal: Principal | undefined, value: Json | undefined): Setting | undefined {
   const policy = textOf(value);
   if (!principal || !policy) return undefined;
-  return { kind: 'policy attachment', key: attachmentKey(principal, policy), parent: parentKey(principal.name) };
+  const parents = { parent: parentKey(principal.name), otherParent: parentKey(policy) };
+  return { kind: 'policy attachment', key: attachmentKey(principal, policy), ...parents };
 }
 
 function membership(groupName: Json | undefined, userName: Json | undefined): Setting | undefined {
   const [group, user] = [textOf(groupName), textOf(userName)];
   if (!group || !user) return undefined;
-  return { kind: 'group membership', key: membershipKey(group, user), parent: parentKey(group) };
+  return {
+    kind: 'group membership',
+    key: membershipKey(group, user),
+    parent: parentKey(group),
+    otherParent: parentKey(user),
+  };
 }
 
 function principalClaims({ kind, nameProperty }: (typeof KINDS)[number], resource: Claimant): Claim[] {
