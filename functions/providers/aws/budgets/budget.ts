@@ -32,8 +32,10 @@ export const budget = defineProvider({
   neverCloudControl: true,
   replacedOn: ['Budget.BudgetName'],
   changesInPlace: ['NotificationsWithSubscribers'],
-  describe: ({ physicalId: BudgetName }, { send, environment }) =>
-    send(new DescribeBudgetCommand({ AccountId: environment.account, BudgetName, ShowFilterExpression: true })),
+  describe({ physicalId: BudgetName, properties: { Budget } }, { send, environment }) {
+    const ShowFilterExpression = Budget?.FilterExpression && true;
+    return send(new DescribeBudgetCommand({ AccountId: environment.account, BudgetName, ShowFilterExpression }));
+  },
   attributes: ({ physicalId }) => ({ Id: physicalId }),
 
   async toProperties({ Budget }, { physicalId, declared }, context) {

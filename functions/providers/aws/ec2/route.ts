@@ -69,6 +69,8 @@ async function findRoute(
 
 /** EC2 reports a target by its kind, whichever property named it. An endpoint is reported as a gateway. */
 function liveTargets(live: Route, declared: Targets): LiveProperties {
+  // EC2 goes on listing a target that is gone. The route itself is still there, so it must be replaced, not created.
+  if (live.State === 'blackhole') return {};
   const found = inShapeOf(targets, live);
   const ids = Object.values(found);
   return { ...found, ...pickBy(declared, (id, name) => name in targets && ids.includes(id)) };
@@ -104,6 +106,8 @@ export const route = defineProvider({
   },
 
   async update(_existing, after, context) {
+    // A route that led nowhere before its drift was reverted has no target to go back to.
+    if (context.isRollback && !Object.keys(targets).some((name) => name in after)) return;
     const replace = ignoreError(
       /^InvalidRoute\.NotFound|no route defined/,
       context.send(new ReplaceRouteCommand(after)),

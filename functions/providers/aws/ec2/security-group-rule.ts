@@ -155,8 +155,7 @@ export const securityGroupIngress = defineProvider({
   async readAttributes({ properties }, context) {
     const rule = groupRule.safeParse(properties).data;
     if (!rule) return {};
-    const live = await new Rules(context, rule.GroupId, 'ingress').live();
-    return { Id: live.find((other) => keyOfLive(other) === trafficKey(rule))?.SecurityGroupRuleId };
+    return { Id: (await LiveRules.of(context, rule.GroupId, 'ingress', [rule])).find(rule)?.SecurityGroupRuleId };
   },
 });
 

@@ -15,7 +15,7 @@ const DEPLOYED_ELSEWHERE = {
   TaskDefinition: UNCOMPARED,
 };
 
-/** Cloud Control is asked because its client is one that every installation has. */
+/** Asking Cloud Control spares the bundle a client for this one call. */
 async function isAutoScaled(context: ProviderContext, { clusterArn = '', serviceName }: Service): Promise<boolean> {
   const { CloudControlClient, GetResourceCommand } = await import('@aws-sdk/client-cloudcontrol');
   const command = new GetResourceCommand({

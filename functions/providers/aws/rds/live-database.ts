@@ -96,6 +96,8 @@ export function liveCluster(live: DBCluster, declared: JsonObject): LiveProperti
     ClusterScalabilityType: 'standard',
     StorageType: 'aurora',
     ...pickBy(liveDatabase(live, state, declared), (value) => value !== undefined),
+    // An Aurora cluster reports what its instances have.
+    AutoMinorVersionUpgrade: comparedIf(!live.DBClusterMembers?.length, live.AutoMinorVersionUpgrade),
     VpcSecurityGroupIds: securityGroups(state, declared.VpcSecurityGroupIds),
   };
 }

@@ -34,7 +34,7 @@ const artifacts = {
   Type: 'S3',
 };
 
-const everything = {
+export const everything = {
   Artifacts: artifacts,
   AutoRetryLimit: 1,
   BadgeEnabled: true,
