@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { memoize } from 'es-toolkit/function';
 import { CdkplaneError } from '../../functions/core/errors';
 import { same, tryParseJson } from '../../functions/core/json';
 import { isWarmUp } from '../../functions/protocol/warm-up';
@@ -17,6 +18,8 @@ export interface Invocation {
   /** A short name such as `provision` for the control plane's functions; otherwise the function's name. */
   function: string;
   executionArn?: string;
+  /** Invocations of one warm worker have the same number. */
+  worker: number;
   memoryMb: number;
   /** JSON. */
   event: string;
@@ -29,6 +32,9 @@ export interface Invocation {
 }
 
 const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
+
+let workersSeen = 0;
+const numberOf = memoize((_sandbox: object) => ++workersSeen, { cache: new WeakMap() as Map<object, number> });
 const QUEUE_POLL_MS = 50;
 
 export class LambdaHost {
@@ -139,6 +145,7 @@ export class LambdaHost {
       id,
       function: spec.label,
       executionArn,
+      worker: numberOf(sandbox),
       memoryMb: spec.memoryMb,
       event,
       isWarmUp: isWarmUp(tryParseJson(event)),
