@@ -19,7 +19,7 @@ function textAt(value: Json | undefined, ...path: string[]): string | undefined 
 }
 
 /** As the template is written, with no condition applied. */
-function writtenIn(stackName: string, { body }: Template, nested: DeploySource['nestedTemplates']): Candidate[] {
+export function writtenIn(stackName: string, { body }: Template, nested: DeploySource['nestedTemplates']): Candidate[] {
   return Object.entries(isObject(body.Resources) ? body.Resources : {}).flatMap(([logicalId, resource]) => {
     const type = textAt(resource, 'Type') ?? '';
     const assetPath = textAt(resource, 'Metadata', 'aws:asset:path') ?? '';

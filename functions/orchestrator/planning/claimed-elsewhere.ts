@@ -62,9 +62,17 @@ export async function findClaimedElsewhere(
   const mayOverlap = ({ resourceType }: ResourceRecord): boolean =>
     namespaces.has(namespaceOf(resourceType)) || (hasSettings && claimRuleOf(resourceType) !== undefined);
 
+  // A stack that gives a resource to this one may not have forgotten it yet.
+  const isOursNow = ({ resourceType, physicalId }: ResourceRecord): boolean =>
+    spec.stateEdits?.some(
+      (edit) => edit.movedFrom && edit.resourceType === resourceType && edit.physicalId === physicalId,
+    ) ?? false;
+
   const read = async (stackName: string): Promise<{ stackName: string; record: ResourceRecord }[]> => {
     const state = await readUnlessUnrelated(states, stackName, removed);
-    return (state ? recordsKept(state) : []).filter(mayOverlap).map((record) => ({ stackName, record }));
+    return (state ? recordsKept(state) : [])
+      .filter((record) => mayOverlap(record) && !isOursNow(record))
+      .map((record) => ({ stackName, record }));
   };
   const theirs = (await Promise.all((await states.names(spec.locked)).map(read))).flat();
   const types = await registryOf(connection, spec, [...new Set(theirs.map(({ record }) => record.resourceType))]);
