@@ -52,6 +52,8 @@ export {
 } from './state/working-state';
 export { setStackFields } from './steps/commit';
 export { nestedStackArn } from './steps/nested';
+export { prepareTakeOver } from './take-over/state';
+export { mustWidenAssetPolicies } from './values/bootstrap-assets';
 export { exclusiveDeploy, exportInUse } from './values/outputs';
 export { asParameter, scopeOf } from './values/resolve';
 export { secretIn } from './values/ssm-references';

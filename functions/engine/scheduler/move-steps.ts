@@ -16,6 +16,7 @@ import { guarded, isBlocked, leaveUndecided, whenKnown } from '../steps/next';
 import { readUnknown } from '../steps/read';
 import { rewrite } from '../steps/rewrite';
 import { revertFailed, undo } from '../steps/undo';
+import { changeCloudFormation, TAKE_OVER_HANDLERS } from '../take-over/steps';
 import { evaluateOutputs } from '../values/outputs';
 import { mayStartEarly } from './early-start';
 import { earliestStart } from './propagation';
@@ -37,8 +38,9 @@ const HANDLERS: Handlers = {
   outputs: (step, run) => whenKnown(step, evaluateOutputs(run, step.stackName), () => 'done'),
   commit: commitDeploy,
   barrier: () => 'done',
-  cloudformation: leaveUndecided,
+  cloudformation: changeCloudFormation,
 };
+const IN_TAKE_OVER: Handlers = { ...HANDLERS, ...TAKE_OVER_HANDLERS };
 
 /** Decides how a blocked step goes on. This is the one thing in which planning differs from a run. */
 export type Unblock = (step: Step, blocked: Blocked, run: Run) => Next;
@@ -79,7 +81,7 @@ function twinKeyOf(operation: Operation, run: Run): string | undefined {
 }
 
 function moveStep(step: Step, index: number, run: Run, unblock: Unblock): void {
-  const handler = HANDLERS[step.kind] as (step: Step, run: Run) => Next;
+  const handler = (run.spec.takeOver ? IN_TAKE_OVER : HANDLERS)[step.kind] as (step: Step, run: Run) => Next;
   let next = attempt(step, () => handler(step, run));
   while (isBlocked(next)) {
     const blocked: Blocked = next;

@@ -16,6 +16,8 @@ import { isEmptied, recordOf, removeState, stateOf } from '../state/working-stat
 import { setStackFields } from '../steps/commit';
 import { abandonNested, reportBlockedNested } from '../steps/nested';
 import { addRewrites } from '../steps/rewrite';
+import { stackDeletionGraph, takeOverGraph } from '../take-over/graph';
+import { saveRecords } from '../take-over/state';
 import { moveSteps } from './move-steps';
 import { expectedMs } from './polling';
 
@@ -64,7 +66,7 @@ const newestSegment = (run: Run): number => (run.journal.file?.segments.length ?
 
 function beginApply(run: Run): void {
   const outputs = { kind: 'outputs', stackName: run.spec.stackName, logicalId: 'Outputs', resourceType: '' } as const;
-  begin(run, 'apply', applyGraph(run).endWith(outputs));
+  begin(run, 'apply', (run.spec.takeOver ? takeOverGraph : applyGraph)(run).endWith(outputs));
 }
 
 /** The state may outlive a destroy that fails, and must not offer other stacks what is gone. */
@@ -94,8 +96,22 @@ function addLastSteps(run: Run): boolean {
   return true;
 }
 
+/** One that fails has nothing to roll back. */
+function afterTakeOver(run: Run): void {
+  if (run.schedule.halt) {
+    close(run);
+    return;
+  }
+  begin(run, 'cleanup', stackDeletionGraph(run));
+  saveRecords(run);
+}
+
 function afterApply(run: Run): void {
   const { schedule, result } = run;
+  if (run.spec.takeOver) {
+    afterTakeOver(run);
+    return;
+  }
   if (!schedule.halt) {
     begin(run, 'cleanup', cleanupGraph(run));
     return;

@@ -14,6 +14,7 @@ import { replacePolicyOf } from '../state/deletion-policy';
 import { isUncommittedImport } from '../state/imported';
 import { journalOperation } from '../state/journal';
 import { addPending, dropRecord, findPending, putRecord, recordOf } from '../state/working-state';
+import { applyTakeOverSuccess } from '../take-over/apply-success';
 
 // What a task's success does to the state and the journal.
 
@@ -178,6 +179,9 @@ export function applySuccess(
       break;
     case 'delete':
       deleted(run, step, stateChange.recordKey);
+      return;
+    case 'take-over':
+      applyTakeOverSuccess(run, step, { operation, draft: stateChange.draft }, identity);
       return;
     case 'snapshot':
       step.snapshot = { id: identity.snapshotId };

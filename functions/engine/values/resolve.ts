@@ -21,6 +21,7 @@ import type { Step } from '../model/step';
 import { fullAddress } from '../state/addresses';
 import { referencedRecord } from '../state/unstable';
 import { isSameAddress, recordOf } from '../state/working-state';
+import { withBootstrapAssets } from './bootstrap-assets';
 import { spelledAsRecorded } from './numbers';
 import { withSsmValues } from './ssm-references';
 import { type Tags, tagsInList, withStackTags } from './stack-tags';
@@ -123,7 +124,7 @@ function withoutIgnored(run: Run, address: ResourceAddress, resource: PlannedRes
   const recorded = record?.resourceType === resource.type ? record.properties : {};
   const blank = blankProperties(run.types.get(resource.type), given).filter((name) => own(recorded, name) !== '');
   const set = withPathsOf(recorded, omit(given, blank), resource.ignoredProperties ?? []);
-  return spelledAsRecorded(run, address.stackName, recorded, set);
+  return withBootstrapAssets(run, address, resource.type, spelledAsRecorded(run, address.stackName, recorded, set));
 }
 
 export function resolveProperties(
