@@ -54,7 +54,7 @@ export class Stacks implements StackService {
     private readonly activity: Activity,
     private readonly host: StackHost,
     private readonly python: string,
-    { lambda, cloudControl, gateway } = {} as Neighbours,
+    { lambda, cloudControl, gateway }: Neighbours,
   ) {
     this.customResources = new CustomResources(lambda, gateway);
     this.provisioner = new Provisioner({

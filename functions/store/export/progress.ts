@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Failure } from '../../core/errors';
+import { CdkplaneError } from '../../core/errors';
 import { isObject, type JsonObject } from '../../core/json';
 import type { Backend } from '../backend';
 import { formatDocument, parseDocument } from '../document';
@@ -50,10 +50,10 @@ export async function noteProgress(
 }
 
 /** Both sides may have the resources, so a change by either would leave the other's records wrong. */
-export function checkNotExporting(stackName: string, state: StackState | undefined): Failure[] {
+export function assertNotExporting(stackName: string, state: StackState | undefined): void {
   const progress = state?.exporting;
-  if (!isObject(progress)) return [];
+  if (!isObject(progress)) return;
   const abort = progress.isHandedOver ? '' : ', or add --abort to keep the stack in cdkplane';
   const message = `The export of ${stackName} to CloudFormation is not finished. Run \`cdkplane export ${stackName}\` again${abort}.`;
-  return [{ code: 'STACK_IN_CLOUDFORMATION', message }];
+  throw new CdkplaneError('STACK_IN_CLOUDFORMATION', message);
 }
