@@ -62,6 +62,7 @@ const onResource = claimContextSchema.extend({
 });
 const onExisting = onResource.extend({
   existing: z.object({
+    origin: z.object({ stackId: z.string(), logicalId: z.string() }).optional(),
     physicalId: z.string(),
     attributes: jsonObject,
     properties: jsonObject,
