@@ -14,7 +14,9 @@ export function register(program: Command): void {
     .option('-f, --follow', 'print events as they happen, until the run ends (default run: latest)')
     .option('--stack-region <region>', 'the region of a stack that is in several')
     .addOption(listOption('--result <result>', 'list only these runs').choices(['SUCCEEDED', 'FAILED', 'UNKNOWN']))
-    .addOption(listOption('--command <command>', 'list only these runs').choices(['deploy', 'destroy', 'rollback']))
+    .addOption(
+      listOption('--command <command>', 'list only these runs').choices(['deploy', 'destroy', 'rollback', 'forget']),
+    )
     .addOption(listOption('--limit <count>', 'how many runs to list').argParser(wholeNumber).default(20));
   events.action(async (stack: string) => (await import('../events/show')).showEvents(stack, events.optsWithGlobals()));
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { CdkplaneError } from '../../functions/core/errors';
 import { startEarly } from '../../functions/core/promises';
 import { planIdIn } from '../../functions/protocol/approval';
-import { type Command, deployInput, type Provenance } from '../../functions/protocol/input';
+import { deployInput, type Provenance } from '../../functions/protocol/input';
 import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output';
 import { executionPrefix, startExecution } from '../shared/execution';
 import type { RunOptions } from '../shared/flags';
@@ -10,11 +10,11 @@ import { progress, writeResultFile } from '../shared/output';
 import type { Session } from '../shared/session';
 import { follow } from './follow';
 import { resultsSoFar, type StackResult, succeededOf } from './no-wait';
-import { outputOf, stacksOf } from './report';
+import { outputOf, type RunMachine, stacksOf } from './report';
 import type { RunWatcher } from './watcher';
 
 export interface RunRequest {
-  machine: Command;
+  machine: RunMachine;
   /** What to do. The fields that steer the run come from the options. */
   input: object;
   provenance: Provenance;

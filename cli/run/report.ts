@@ -5,10 +5,14 @@ import type { Command } from '../../functions/protocol/input';
 import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, printWarnings, renderOutputs, writeResultFile } from '../shared/output';
+import type { MachineName } from '../shared/session';
 import { renderStabilizing, type StackResult } from './no-wait';
 import { howToRejoin } from './rejoin';
 
-const PAST_TENSE: Record<Command, string> = { deploy: 'deployed', destroy: 'destroyed', rollback: 'rolled back' };
+/** The commands that have a state machine of their own. */
+export type RunMachine = Extract<Command, MachineName>;
+
+const PAST_TENSE: Record<RunMachine, string> = { deploy: 'deployed', destroy: 'destroyed', rollback: 'rolled back' };
 
 export const stacksOf = <One extends object>(output: ExecutionOutput<One>): One[] =>
   'stacks' in output ? output.stacks : [output];
@@ -21,7 +25,7 @@ export function outputOf<One extends object>(stacks: One[]): ExecutionOutput<One
 /** Prints how the stacks ended, or how far they are, and writes their outputs. */
 export async function report(
   results: StackResult[],
-  machine: Command,
+  machine: RunMachine,
   executionArn: string,
   options: GlobalOptions & { outputsFile?: string },
 ): Promise<void> {
@@ -52,12 +56,16 @@ export function reportDetached(executionArn: string, stackNames: readonly string
   printResult(options, { executionArn, detached: true }, lines);
 }
 
-export function renderResult(result: RunOutput, machine: Command): string[] {
+export function renderResult(result: RunOutput, machine: RunMachine): string[] {
   const { counts, outputs, unverified = [] } = result;
-  const changed = Object.values(counts).some(Boolean);
+  const { imported, moved, forgotten, ...inAws } = counts;
+  const inState = Object.entries({ imported, moved, forgotten }).flatMap(([verb, count]) =>
+    count ? `${count} ${verb}` : [],
+  );
   // A rollback counts nothing that it undoes.
   const uncounted = machine === 'deploy' ? 'no changes' : PAST_TENSE[machine];
-  const summary = changed ? `${PAST_TENSE[machine]} (${renderCounts(counts)})` : uncounted;
+  const changed = Object.values(inAws).some(Boolean) ? [`${PAST_TENSE[machine]} (${renderCounts(inAws)})`] : [];
+  const summary = [...changed, ...inState].join(', ') || uncounted;
   return [
     `${clean(qualifiedName(result))}: ${summary}`,
     ...unverified.map((id) => `  ${clean(id)} was deleted although a safety check could not answer`),

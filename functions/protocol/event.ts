@@ -30,6 +30,9 @@ export interface Counts {
   deleted: number;
   failed?: number;
   skipped?: number;
+  imported?: number;
+  moved?: number;
+  forgotten?: number;
 }
 
 export const eventErrorSchema = z.object({

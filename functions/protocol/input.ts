@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { typedEnvironment, typedFlag, typedList, typedSeconds } from '../core/input';
 import { isObject, type JsonObject } from '../core/json';
 
-export const commandSchema = z.enum(['deploy', 'destroy', 'rollback']);
+/** The destroy machine starts a `forget`. Each of the others has its own. */
+export const commandSchema = z.enum(['deploy', 'destroy', 'rollback', 'forget']);
 export type Command = z.output<typeof commandSchema>;
 
 const flag = typedFlag.default(false);
@@ -121,12 +122,22 @@ export const deployInput = z.strictObject({
 });
 
 /** The installation lists these, because the command line may send them unasked only to a control plane that has them. */
-export const INPUT_FEATURES = ['uploadId', 'planId', 'requireApproval', 'caller', 'release', 'environment'] as const;
+export const INPUT_FEATURES = [
+  'uploadId',
+  'planId',
+  'requireApproval',
+  'caller',
+  'release',
+  'forget',
+  'environment',
+] as const;
 
 export const destroyInput = z.strictObject({
   ...common,
   stackNames: list,
   purgeEvents: flag,
+  /** With this nothing is destroyed: these addresses leave the state, and stay in AWS. */
+  forget: typedList.refine(({ length }) => length > 0, 'needs at least one address').optional(),
   ...approving,
   ...deleting,
 });
@@ -144,6 +155,7 @@ export const runOptionsSchema = z
     release: deployInput.shape.release,
     purgeEvents: flag,
     skip: list,
+    forget: list,
   })
   .omit({ stackName: true, environment: true, dryRun: true, lockTimeoutSeconds: true });
 

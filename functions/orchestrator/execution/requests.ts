@@ -107,11 +107,11 @@ async function readersOf({ environments }: Backend, stacks: readonly StackLocati
 
 async function storedStackRequests(
   context: PlanningContext,
-  command: 'destroy' | 'rollback',
+  command: Exclude<Command, 'deploy'>,
   raw: unknown,
 ): Promise<Requests> {
   const { backend } = context;
-  const input = command === 'destroy' ? parseInput(destroyInput, raw) : parseInput(rollbackInput, raw);
+  const input = command === 'rollback' ? parseInput(rollbackInput, raw) : parseInput(destroyInput, raw);
   const planId = 'planId' in input ? input.planId : undefined;
   if (planId !== undefined)
     return { ...input, ...(await readPlanRequests(context, 'destroy', { ...input, planId }, raw)) };
@@ -128,10 +128,16 @@ async function storedStackRequests(
     Promise.all(stacks.map(({ environment }) => markedIn(environment))),
     readersOf(backend, stacks),
   ]);
+  const options = runOptionsSchema.parse(input);
+  const forgets = options.forget.length > 0;
+  if (forgets && (stacks.length > 1 || options.purgeEvents || options.retain.length > 0)) {
+    const problem = '"forget" takes one stack and destroys nothing, so it does not go with "retain" or "purgeEvents".';
+    throw new CdkplaneError('INVALID_INPUT', `${problem} Give only "stackName" beside it.`);
+  }
   const requests = stacks.map((stack, index) => ({
-    command,
+    command: forgets ? ('forget' as const) : command,
     ...stack,
-    options: runOptionsSchema.parse(input),
+    options,
     markedStorage: marked[index],
     optionsChecked: stacks.length > 1,
   }));

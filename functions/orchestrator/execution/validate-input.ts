@@ -82,13 +82,14 @@ interface OneStack {
 
 async function validateChange(
   context: PlanningContext,
-  command: Command,
+  machine: Command,
   { task, input, executionArn }: StartTask,
 ): Promise<EntryState | OneStack> {
   const { backend } = context;
-  const requests = await readRequests(context, command, input);
+  const requests = await readRequests(context, machine, input);
   const { lockTimeoutSeconds } = requests;
   const all = requests.waves.flat();
+  const command = all[0]?.command ?? machine;
   const isPlan = all.some(({ options }) => options.planId !== undefined);
   const isUnseen =
     !requests.dryRun && !isPlan && all.every((one) => requirementsOf(context.settings, one).length === 0);

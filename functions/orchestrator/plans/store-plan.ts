@@ -109,7 +109,7 @@ export async function storePlan(context: PlanningContext, planned: Planned, appr
   const now = Date.now();
   const planId = newTimedId(now);
   const requests = planned.waves.flat();
-  const command = requests[0]?.command === 'destroy' ? 'destroy' : 'deploy';
+  const command = requests.every((request) => request.command === 'deploy') ? 'deploy' : 'destroy';
   const canBeApplied = !planned.refusals?.length;
   const kept =
     canBeApplied && command === 'deploy' ? await keepAssets(context, planId, requests, planned.plans) : undefined;
