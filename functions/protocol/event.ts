@@ -64,7 +64,7 @@ export interface RunEvent extends RunOrigin {
   timestamp: string;
   eventType: EventType;
   stackName: string;
-  command?: Command;
+  command?: Command | 'export';
   region?: string;
   cdkdVersion?: string;
   result?: RunResult;

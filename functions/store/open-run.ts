@@ -15,7 +15,7 @@ const openRunSchema = z.object({
   region: z.string(),
   /** Absent for the home environment. */
   environment: z.string().optional(),
-  command: commandSchema,
+  command: z.enum([...commandSchema.options, 'export']),
   startedAt: z.number(),
   /** The entry execution, or the one that recovers it. While it runs, the run is alive. */
   executionArn: z.string(),

@@ -17,7 +17,8 @@ const pinSchema = z.object({
   pinVersion: z.literal(1),
   /** For a run, its run id. */
   id: z.string(),
-  kind: z.enum(['run', 'publish']),
+  /** CloudFormation's stack may use an export's assets for any time, so that kind never expires. */
+  kind: z.enum(['run', 'publish', 'export']),
   pinnedAt: z.number(),
   closedAt: z.number().optional(),
   assets: assetSetSchema,
@@ -27,7 +28,7 @@ const pinSchema = z.object({
 export type Pin = z.infer<typeof pinSchema>;
 
 export const pinsFolder = ({ state, region }: Backend): string => PINS_PREFIX + state.keys.environmentFolder(region);
-const pinKey = (backend: Backend, id: string): string => `${pinsFolder(backend)}${id}.json`;
+export const pinKey = (backend: Backend, id: string): string => `${pinsFolder(backend)}${id}.json`;
 
 export function parsePin(text: string, key: string, code?: ErrorCode): Pin {
   return parseDocument(pinSchema, text, key, code);

@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/errors';
 import { log } from '../../core/log';
 import { allEnded, within } from '../../core/promises';
-import { copyOf, type Run, type RunSpec, rootOf } from '../../engine';
+import { copyOf, type Run, rootOf } from '../../engine';
 import { extendRunFile } from '../../events/record';
 import type { EtagHints, RunPointer } from '../../protocol/cursor';
 import { formatEvents, type RunEvent } from '../../protocol/event';
@@ -9,6 +9,7 @@ import type { Backend } from '../../store/backend';
 import { toStoredJournal } from '../../store/cdkd/convert';
 import { formatDocument } from '../../store/document';
 import { type LockClaim, renewLock } from '../../store/lock';
+import type { OpenRun } from '../../store/open-run';
 import { runStatusOf } from './run-status';
 import { isStateForeign, saveState } from './save-state';
 import { isRunFileDue, isSaveDue } from './save-times';
@@ -17,7 +18,7 @@ const LOCK_RENEWAL_MS = 2 * 60_000;
 /** How long a run waits for its history to be written. */
 export const HISTORY_TIMEOUT_MS = { round: 2_000, closing: 30_000 };
 
-export const claimOf = (run: Pick<RunSpec, 'runId' | 'command' | 'startedAt'>): LockClaim => ({
+export const claimOf = (run: Pick<OpenRun, 'runId' | 'command' | 'startedAt'>): LockClaim => ({
   runId: run.runId,
   operation: run.command,
   timestamp: run.startedAt,

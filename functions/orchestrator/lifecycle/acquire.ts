@@ -2,6 +2,7 @@ import { DescribeExecutionCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { unlessMissing } from '../../core/aws-errors';
 import { retryingConfig } from '../../core/clients';
 import { newTimedId } from '../../core/timed-id';
+import type { Backend } from '../../store/backend';
 import type { Stored } from '../../store/bucket';
 import { formatDocument } from '../../store/document';
 import { type OpenRun, parseOpenRun, starterOf } from '../../store/open-run';
@@ -19,13 +20,18 @@ type Claim =
 /** DescribeExecution is eventually consistent, so it may not know of an execution this young. */
 const DESCRIBE_LAG_MS = 60_000;
 
-async function isAlive({ backend, state }: Invocation, { executionArn, startedAt }: OpenRun): Promise<boolean> {
-  const { job } = state.cursor;
-  // An earlier driver of our own job wrote this marker, before a redrive or a full history ended it.
-  if (executionArn === job.executionArn || executionArn === job.endedExecutionArn) return false;
+/** Whether the execution that a marker names has yet to end. */
+export async function isRunning(backend: Backend, { executionArn, startedAt }: OpenRun): Promise<boolean> {
   const command = new DescribeExecutionCommand({ executionArn, includedData: 'METADATA_ONLY' });
   const execution = await unlessMissing(new SFNClient(retryingConfig(backend.homeRegion)).send(command));
   return execution ? execution.status === 'RUNNING' : Date.now() - startedAt < DESCRIBE_LAG_MS;
+}
+
+async function isAlive({ backend, state }: Invocation, open: OpenRun): Promise<boolean> {
+  const { job } = state.cursor;
+  // An earlier driver of our own job wrote this marker, before a redrive or a full history ended it.
+  if (open.executionArn === job.executionArn || open.executionArn === job.endedExecutionArn) return false;
+  return isRunning(backend, open);
 }
 
 /**

@@ -10,7 +10,7 @@ const LONGEST_WAIT_SECONDS = 5;
 /** History events, of which each look at the lock adds about 18. */
 const EVENTS_PER_EXTRA_SECOND = 200;
 
-function describe(holder: OpenRun | Lock): string {
+export function describeHolder(holder: OpenRun | Lock): string {
   if (!('executionArn' in holder)) {
     const remedy = 'Wait for it to finish or expire, or raise lockTimeoutSeconds.';
     return `${holder.owner} (${holder.operation ?? 'cdkd'}) until ${expiryOf(holder)}. ${remedy}`;
@@ -28,7 +28,7 @@ function describe(holder: OpenRun | Lock): string {
 export async function queueBehind(invocation: Invocation, holder: OpenRun | Lock): Promise<NextState> {
   const { job } = invocation.state.cursor;
   if (queueDeadline(job) > Date.now()) return lookAgain(invocation);
-  return refused({ code: 'STACK_LOCKED', message: `${qualifiedName(job)} is locked by ${describe(holder)}` });
+  return refused({ code: 'STACK_LOCKED', message: `${qualifiedName(job)} is locked by ${describeHolder(holder)}` });
 }
 
 /** Plans again after a pause that grows as time goes on, unless the execution has been cancelled. */

@@ -12,6 +12,7 @@ import type { Connection } from '../../store/backend';
 import { fromStoredFailures } from '../../store/cdkd/convert';
 import { exportsOf } from '../../store/cdkd/exports';
 import { refusalsFor } from '../../store/cdkd/refusals';
+import { assertNotExporting } from '../../store/export/progress';
 import type { Journal } from '../../store/journal';
 import { readJournal } from '../../store/journal';
 import { recordsOf } from '../../store/state';
@@ -141,6 +142,7 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
   ]);
   expectSameStates(basis, tree);
   basis.expectSame(`the journal of ${stackName}`, (await journalFile)?.etag ?? null);
+  assertNotExporting(stackName, state);
   assertCommandApplies(planning, journal);
   if (command === 'destroy' && state?.terminationProtection) {
     const remedy = 'Deploy it with terminationProtection set to false first.';
