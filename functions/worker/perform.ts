@@ -39,6 +39,13 @@ async function operationsFor(operation: Operation): Promise<Operations> {
 async function call(operation: Operation, context: ProviderContext, secrets: Secrets): Promise<Partial<Identity>> {
   if (operation.verb === 'read' && operation.references)
     return { attributes: await secrets.plainValues(operation.references) };
+  if (operation.verb === 'read' && operation.takeOver) {
+    const existing = {
+      ...operation.existing,
+      properties: await secrets.resolveRecorded(operation.existing.properties),
+    };
+    return (await import('../providers/take-over')).takeOver(operation.takeOver, operation.layer, existing, context);
+  }
   const operations = await operationsFor(operation);
   if (operation.verb === 'create') return operations.create(await secrets.resolve(operation.properties), context);
   const existing = {
