@@ -14,25 +14,28 @@ if Cloud Control cannot provision it either, unless you [allow CloudFormation](l
 Custom resources and nested stacks belong to neither layer.
 [Provisioning layers](layers.md) has the rules. \`npm run docs:types\` writes this page from the providers.
 
-- **Layer**: where a new resource goes. For "SDK only", a property in the last column is refused instead of routed.
+- **Layer**: where a new resource goes. For "SDK only", a property that forces Cloud Control is refused instead of routed.
 - **Returns**: whether a resource on Cloud Control moves back to the SDK provider in place.
 - **Forces Cloud Control**: the top-level properties that the provider does not handle. A nested property that it does
   not handle has the same effect, and so has one that AWS adds later. A dry run names them. A global table's
   \`Replicas\` and a secret attachment's \`TargetType\` are handled only for [some values](layers.md#notes-on-single-types).
+- **Write-only**: the properties that AWS never returns, so that a check for drift skips them.
+  [What a check for drift can see](guides/what-drift-sees.md) has the other limits.
 
-| Type | Layer | Returns | Forces Cloud Control |
-| --- | --- | --- | --- |
+| Type | Layer | Returns | Forces Cloud Control | Write-only |
+| --- | --- | --- | --- | --- |
 `;
 
 const RETURNS = { always: 'always', 'on-change': 'on a change', never: 'no' };
 
+const listed = (names: readonly string[]): string => names.map((name) => `\`${name}\``).join(', ') || 'none';
+
 async function rowOf(provider: SdkProvider): Promise<string> {
-  const { type, neverCloudControl, returnsFromCloudControl = 'never' } = provider;
+  const { type, neverCloudControl, returnsFromCloudControl = 'never', writeOnly = [] } = provider;
   const handled = new Set(provider.handled().map((path) => path.split('.')[0]));
   const unhandled = ((await tableRow(type))?.properties ?? []).filter((name) => !handled.has(name)).toSorted();
   const layer = neverCloudControl || !isProvisionable(type) ? 'SDK only' : 'SDK';
-  const forcing = unhandled.map((name) => `\`${name}\``).join(', ') || 'none';
-  return `| \`${type}\` | ${layer} | ${RETURNS[returnsFromCloudControl]} | ${forcing} |\n`;
+  return `| \`${type}\` | ${layer} | ${RETURNS[returnsFromCloudControl]} | ${listed(unhandled)} | ${listed(writeOnly)} |\n`;
 }
 
 export async function typesPage(): Promise<string> {

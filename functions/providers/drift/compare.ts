@@ -1,4 +1,4 @@
-import { uniqWith } from 'es-toolkit/array';
+import { uniqBy } from 'es-toolkit/array';
 import { isObject, type Json, type JsonObject, keysOf, own, same, tryParseJson } from '../../core/json';
 import { holdsUnknown } from '../../core/unknown';
 import { holdsMasked } from '../../protocol/masked';
@@ -89,6 +89,13 @@ function declaredTags(declared: Json, live: Value): Value {
   return Object.fromEntries(kept.filter(isObject).map((tag) => [keyOf(tag), tag.Value ?? '']));
 }
 
+/** An object such as `{ Block: {} }` is a choice, although all that it declares is empty. */
+function isOtherChoice(declared: JsonObject, live: JsonObject): boolean {
+  const [name, ...others] = Object.keys(declared);
+  if (name === undefined || others.length > 0 || !same(declared[name], {})) return false;
+  return own(live, name) === undefined && Object.values(live).some(isObject);
+}
+
 function compareFields(declared: JsonObject, live: JsonObject, place: Place): Compared {
   const { path, layout, inItem } = place;
   const keys = layout.form === 'fields' ? Object.keys(declared) : keysOf(declared, live);
@@ -117,19 +124,27 @@ function compareFields(declared: JsonObject, live: JsonObject, place: Place): Co
 }
 
 function compareLists(declared: Json[], found: Json[], { path, layout }: Place): Compared {
-  const [wanted = [], live = []] = [declared, found].map((items) => (layout.ordered ? items : uniqWith(items, same)));
+  // A service keeps one of each item of an unordered list.
+  const distinct = (items: Json[]): [number, Json][] =>
+    uniqBy([...items.entries()], ([index, item]) => (layout.ordered ? index : JSON.stringify(item)));
+  const [wanted, live] = [distinct(declared), distinct(found).map(([, item]) => item)];
   const itemLayout = layout.item();
   const at = (index: number): Place => ({ path: [...path, String(index)], layout: itemLayout, inItem: true });
   const partners = layout.ordered
-    ? wanted.map((_, index) => (index < live.length ? index : undefined))
-    : pairItems(wanted, live, (item, other) => compareValues(item, other, at(0)).differences.length === 0);
+    ? wanted.map(([index]) => (index < live.length ? index : undefined))
+    : pairItems(
+        wanted.map(([, item]) => item),
+        live,
+        (item, other) => compareValues(item, other, at(0)).differences.length === 0,
+      );
+  const paired = new Set(partners);
   const parts = [
-    ...wanted.map((item, index) => {
-      const [partner, place] = [partners[index], at(layout.ordered ? index : declared.indexOf(item))];
-      return partner === undefined ? differ(item, undefined, place) : compareValues(item, live[partner], place);
+    ...wanted.map(([index, item], position) => {
+      const partner = partners[position];
+      return partner === undefined ? differ(item, undefined, at(index)) : compareValues(item, live[partner], at(index));
     }),
     ...live
-      .filter((_, index) => !partners.includes(index))
+      .filter((_, index) => !paired.has(index))
       .map((item, index) => differ(undefined, item, at(declared.length + index))),
   ];
   return joined(declared, parts, () => parts.map(({ current }) => current).filter((item) => item !== undefined));
@@ -154,7 +169,9 @@ function compareParts(declared: Value, live: Value, place: Place): Compared {
     return isSame ? agreed(declared) : differ(declared, live, place);
   }
   if (Array.isArray(declared) && Array.isArray(live)) return compareLists(declared, live, place);
-  if (isObject(declared) && isObject(live)) return compareFields(declared, live, place);
+  if (isObject(declared) && isObject(live)) {
+    return isOtherChoice(declared, live) ? differ(declared, live, place) : compareFields(declared, live, place);
+  }
   if (live !== undefined) return differ(declared, live, place);
   // Nothing is there, which is right if the template declares nothing that a read would show.
   const compared = compareParts(declared, Array.isArray(declared) ? [] : {}, place);

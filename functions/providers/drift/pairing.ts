@@ -39,9 +39,17 @@ export function pairItems(
     return found !== undefined;
   }
 
-  const unmatched = [...declared.entries()].filter(([index]) => !assign(index, new Set()));
+  // Most items are unchanged, and a list may have thousands, so identical ones are paired without a search.
+  const places = new Map(entries.map(([at, item]) => [JSON.stringify(item), at]));
+  for (const [index, item] of declared.entries()) {
+    const at = places.get(JSON.stringify(item));
+    if (at !== undefined) holders.set(at, index);
+  }
+  const identical = new Set(holders.values());
+  const unmatched = [...declared.entries()].filter(([index]) => !identical.has(index) && !assign(index, new Set()));
   const paired = new Set<number>();
   const candidates = unmatched
+    .filter(([, item]) => isObject(item))
     .flatMap(([index, item]) => entries.map(([at, other]) => ({ index, at, score: likeness(item, other) })))
     .filter(({ score }) => score > 0)
     .sort((left, right) => right.score - left.score);

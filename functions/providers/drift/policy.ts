@@ -5,10 +5,11 @@ import { isObject, type Json, type JsonObject } from '../../core/json';
 /** A policy without a version has this one. */
 const FIRST_VERSION = '2008-10-17';
 
-export const isPolicy = (value: Json | undefined): value is JsonObject =>
-  isObject(value) && typeof value.Statement === 'object';
-
 const listed = (value: Json): Json[] => (Array.isArray(value) ? value : [value]);
+
+/** A WAF rule has a `Statement` too, but no effect. */
+export const isPolicy = (value: Json | undefined): value is JsonObject =>
+  isObject(value) && listed(value.Statement ?? null).every((item) => isObject(item) && item.Effect !== undefined);
 
 function mapEntries(value: Json, change: (item: Json, key: string) => Json): Json {
   if (!isObject(value)) return value;

@@ -32,6 +32,11 @@ export class DriftChecks {
     private readonly account: Account,
   ) {}
 
+  get whyNoRevert(): string | undefined {
+    if (!this.account.isMoto) return 'AWS cannot take every update back at once';
+    return this.item.noVisibleDrift ?? this.item.neverChecked;
+  }
+
   private get unread(): string[] {
     return this.account.isMoto ? Object.keys(this.item.unreadOnMoto ?? {}) : [];
   }
@@ -81,7 +86,7 @@ export class DriftChecks {
     const { created, updated } = trial.scenario;
     let identity = recorded;
     const drift = await verdictOf(async () => {
-      if (!trial.provider.read || !updated || this.item.noVisibleDrift || this.item.neverChecked) return;
+      if (!trial.provider.read || !updated || this.whyNoRevert) return;
       const byHand = trial.scenario.drifted ?? created.properties;
       identity = await trial.update(identity, updated.properties, byHand);
       let current = byHand;

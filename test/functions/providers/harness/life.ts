@@ -159,7 +159,7 @@ export function lifeOf(item: Case, account: Account) {
     for (const step of [created, updated, reduced]) (await step()).drift?.();
   });
 
-  const cannotDrift = cannotRead || isFixed || item.noVisibleDrift || item.neverChecked;
+  const cannotDrift = cannotRead || isFixed || driftChecks.whyNoRevert;
   checkUnless(cannotDrift, 'finds the drift of a change behind its back, and reverts it', async () => {
     (await reverted()).drift();
   });

@@ -115,7 +115,6 @@ const alternatives = {
 
 const bucket: Case = {
   type: 'AWS::S3::Bucket',
-  unreadOnMoto: { AccessControl: 'moto puts two permissions in one grant, and the SDK reads only one' },
   arrange: ({ name: Bucket, client }) => ({
     async observe() {
       const s3 = client(S3Client);
