@@ -8,7 +8,7 @@ import type { StackState } from '../../store/state';
 import type { StackRequest } from './request';
 
 /** A first deploy that was rolled back leaves an empty state, and the next one is a first deploy again. */
-const isDeployed = (state: StackState | undefined): boolean =>
+export const isDeployed = (state: StackState | undefined): boolean =>
   !isEmptied(state) || Object.keys(state?.outputs ?? {}).length > 0;
 
 async function checkNotInCloudFormation(target: Target, stackName: string): Promise<Refusal | undefined> {
@@ -18,10 +18,19 @@ async function checkNotInCloudFormation(target: Target, stackName: string): Prom
     code: 'STACK_IN_CLOUDFORMATION',
     message:
       `CloudFormation has a stack named ${stackName} in ${target.environment.region} (${stack.StackStatus}). ` +
-      'cdkplane would not take over its resources, but create a second, empty set. ' +
-      'Keep deploying it with CloudFormation, delete it there, or give this stack another name. ' +
+      'This deploy would create a second, empty set of its resources. To take over those that it has, pass ' +
+      '--from-cloud-formation ("fromCloudFormation": true), at first with --dry-run. ' +
       'To create the second set anyway, pass --ignore-cloud-formation ("ignoreCloudFormation": true).',
   };
+}
+
+/** Both sides have the resources, so a change by either would leave the other's records wrong. */
+export function checkTakeOverFinished(stackName: string, state: StackState | undefined): Refusal[] {
+  if (!state?.isInCloudFormation) return [];
+  const message =
+    `The take-over of ${stackName} from CloudFormation is not finished. ` +
+    'Deploy it with --from-cloud-formation ("fromCloudFormation": true) first, which changes no resource.';
+  return [{ code: 'STACK_IN_CLOUDFORMATION', message }];
 }
 
 async function checkNotUnderOtherPrefix({ state, region }: Backend, stackName: string): Promise<Refusal | undefined> {
@@ -44,9 +53,10 @@ async function checkNotUnderOtherPrefix({ state, region }: Backend, stackName: s
 /** Refuses to create a stack that is already managed somewhere else. Later deploys make no call for this. */
 export async function checkFirstDeploy(
   { backend, target }: Connection,
-  { command, stackName, options }: StackRequest,
+  { command, stackName, options, takeOver }: StackRequest,
   state: StackState | undefined,
 ): Promise<Refusal[]> {
+  if (state?.isInCloudFormation && !takeOver) return checkTakeOverFinished(stackName, state);
   if (command !== 'deploy' || isDeployed(state)) return [];
   const refusals = await Promise.all([
     options.ignoreCloudFormation ? undefined : checkNotInCloudFormation(target, stackName),
