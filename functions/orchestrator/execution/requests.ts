@@ -82,6 +82,10 @@ async function deployRequests(context: PlanningContext, raw: unknown): Promise<R
       upload: uploadOf(input, deploy, context.target.environment),
     }),
   );
+  const takeOver =
+    input.fromCloudFormation && (await (await import('../take-over/requests')).takeOverRequests(context, requests));
+  if (takeOver)
+    return { ...input, dependencies: takeOver.dependencies, waves: arrange(takeOver.requests, takeOver.dependencies) };
   const dependencies = withImpliedOrder(stacks, backend.environments.home.target.environment);
   return { ...input, dependencies, waves: arrange(requests, dependencies) };
 }
