@@ -1,8 +1,8 @@
-"""Adds the updates of a REST API's parts that moto lacks."""
+"""Adds the updates of a REST API's parts that moto lacks, and keeps the settings that it drops."""
 
 import json
 
-from moto.apigateway.models import Stage
+from moto.apigateway.models import RestAPI, Stage
 from moto.apigateway.responses import APIGatewayResponse
 from moto.core.utils import camelcase_to_underscores
 
@@ -12,6 +12,8 @@ STAGE_FIELDS = ("clientCertificateId", "documentationVersion")
 patch_stage = Stage.apply_operations
 describe_stage = Stage.to_json
 create_stage = APIGatewayResponse.create_stage
+create_api = APIGatewayResponse.create_rest_api
+patch_api = RestAPI.apply_patch_operations
 
 
 def patched(current: object, operation: dict) -> object:
@@ -61,7 +63,32 @@ def create_documented_stage(call: APIGatewayResponse) -> object:
     return reply
 
 
+def create_api_with_media_types(call: APIGatewayResponse) -> tuple:
+    status, headers, body = create_api(call)
+    if status >= 300:
+        return status, headers, body
+    api = call.backend.get_rest_api(json.loads(body)["id"])
+    api.binaryMediaTypes = call._get_param("binaryMediaTypes") or api.binaryMediaTypes
+    return status, headers, json.dumps(api.to_dict())
+
+
+def patch_whole_api(api: RestAPI, operations: list[dict]) -> None:
+    for operation in operations:
+        path, value = operation["path"], operation.get("value")
+        if path.startswith("/binaryMediaTypes/"):
+            api.binaryMediaTypes = list(patched(dict.fromkeys(api.binaryMediaTypes), operation))
+        elif path == "/disableExecuteApiEndpoint":
+            api.disableExecuteApiEndpoint = value == "true"
+        elif path == "/minimumCompressionSize":
+            api.minimum_compression_size = int(value) if value else None
+        else:
+            patch_api(api, [operation])
+
+
 def apply() -> None:
+    # moto drops an API's media types and a change of its compression, and reads "false" as true.
+    APIGatewayResponse.create_rest_api = create_api_with_media_types
+    RestAPI.apply_patch_operations = patch_whole_api
     APIGatewayResponse.update_method = update_method
     APIGatewayResponse.update_deployment = update_deployment
     # moto drops two fields of a stage, and cannot remove a method's settings.
