@@ -12,6 +12,7 @@ const ACTION_TONES = {
   UPDATE: 'warn',
   REPLACE: 'bad',
   DELETE: 'bad',
+  FORGET: 'warn',
 } as const;
 const SIGN_TONES = { '+': 'good', '-': 'bad', ' ': 'quiet' } as const;
 /** A change with more lines than this starts folded. */
