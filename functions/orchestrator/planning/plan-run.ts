@@ -9,6 +9,7 @@ import {
   dataLostBy,
   exportsAtRisk,
   exportsLost,
+  mustWidenAssetPolicies,
   propertyChanges,
   type Run,
   type Simulation,
@@ -136,10 +137,16 @@ export async function draftPlan(planning: Planning): Promise<Draft> {
     const refusals: Refusal[] = [];
     const lookups = new AccountLookups(others, target, request.approved);
     try {
-      const run = await prepareRun(planning, lookups, refusals);
+      const run = request.takeOver
+        ? await (await import('../take-over/prepare')).prepareTakeOverRun(planning, request.takeOver, lookups, refusals)
+        : await prepareRun(planning, lookups, refusals);
       checkOptionsOfRun(request, run);
       if (readsFirst(run)) refusals.push(...(await (await live()).readFirst({ context: planning, others, run })));
-      const simulations = simulateBoth(run);
+      let simulations = simulateBoth(run);
+      if (mustWidenAssetPolicies(run, simulations.possible.changes)) {
+        run.spec.widensAssetPolicies = true;
+        simulations = simulateBoth(run);
+      }
       refusals.push(...simulations.refusals);
       const isStale = !hasFreshSchemas && (await renewStaleSchemas(planning, run, refusals));
       if (!isStale) return { planning, run, simulations, refusals, lookups, others, firstDeploy };
