@@ -17,7 +17,15 @@ type Limits = Record<(typeof PARTS)[number], number>;
 const MOST_ITEMS = 16_384;
 
 /** A `diff` block colours a line by its first character. */
-const DIFF_SIGNS = { CREATE: '+', IMPORT: '+', MOVE: '!', UPDATE: '!', REPLACE: '!', DELETE: '-' } as const;
+const DIFF_SIGNS = {
+  CREATE: '+',
+  IMPORT: '+',
+  MOVE: '!',
+  UPDATE: '!',
+  REPLACE: '!',
+  DELETE: '-',
+  FORGET: '-',
+} as const;
 
 /** Renders the first items, and says how many it leaves out. */
 function firstOf<Item>(

@@ -21,6 +21,7 @@ const ACTION_COLORS = {
   UPDATE: 'yellow',
   REPLACE: 'red',
   DELETE: 'red',
+  FORGET: 'yellow',
 } as const;
 const SIGN_COLORS = { '+': 'green', '-': 'red', ' ': 'dim' } as const;
 const DETAIL = ' '.repeat(6);

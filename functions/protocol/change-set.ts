@@ -21,7 +21,7 @@ const changeSchema = z.object({
   logicalId: z.string(),
   resourceType: z.string(),
   /** An import or a move may come with an update in place, and then has `properties`. */
-  action: z.enum(['CREATE', 'UPDATE', 'REPLACE', 'DELETE', 'IMPORT', 'MOVE']),
+  action: z.enum(['CREATE', 'UPDATE', 'REPLACE', 'DELETE', 'IMPORT', 'MOVE', 'FORGET']),
   provisionedBy: layerSchema,
   note: z.string().optional(),
   /** Only a resource of a nested stack has it. */
@@ -39,7 +39,7 @@ const changeSchema = z.object({
   losesData: z.literal(true).optional(),
   /** A replacement that deletes the old resource before it creates the new one. */
   deletesFirst: z.literal(true).optional(),
-  /** The id of the resource that is imported. */
+  /** The id of the resource that is imported or forgotten. */
   physicalId: z.string().optional(),
   /** Where the record was, as `StackName:LogicalId`. A resource that is moved and then replaced has it too. */
   movedFrom: z.string().optional(),

@@ -13,6 +13,7 @@ export const MARKS: Record<Change['action'], string> = {
   UPDATE: '[~]',
   REPLACE: '[-/+]',
   DELETE: '[-]',
+  FORGET: '[.]',
 };
 
 export interface PropertyReview {
@@ -70,7 +71,8 @@ function alertsOf({ action, losesData, deletesFirst, note = '', properties = [] 
 export const describeRefusal = ({ code, message }: Refusal): string => prose(`${code}: ${message}`);
 
 /** Where an imported or moved resource comes from. Within its own stack, the logical id says it. */
-function originOf({ physicalId, movedFrom, stackName }: Change, rootName: string): string | undefined {
+function originOf({ action, physicalId, movedFrom, stackName }: Change, rootName: string): string | undefined {
+  if (action === 'FORGET') return `${physicalId} stays in AWS`;
   if (movedFrom === undefined) return physicalId && `imported from ${physicalId}`;
   const ownStack = `${stackName ?? rootName}:`;
   return `moved from ${movedFrom.startsWith(ownStack) ? movedFrom.slice(ownStack.length) : movedFrom}`;

@@ -80,6 +80,7 @@ function journalledIn(run: Run): Candidate[] {
 const NOTHING_FITS: Partial<Record<AddressOption | 'import', string>> = {
   import: 'the template declares no such resource',
   retain: 'the state has no such resource',
+  forget: 'the state has no such resource',
   skip: 'the journal has nothing to undo for it',
 };
 
@@ -183,11 +184,13 @@ export function assertOptionsFit(options: RunOptions, scope: OptionScope): void 
   resolve(options, 'allowDataLoss', declared, scope);
   assertImportedOnce(resolve(options, 'import', declared, scope));
   if (options.skip.length > 0) resolve(options, 'skip', runs.flatMap(journalledIn), scope);
-  if (options.retain.length === 0) return;
+  if (options.retain.length + options.forget.length === 0) return;
   const recorded = [...runs.flatMap(recordedIn), ...(unplanned?.recorded ?? [])];
-  const [nested] = resolve(options, 'retain', recorded, scope).find(([, { type }]) => type === NESTED_STACK) ?? [];
-  if (nested === undefined) return;
-  throw invalid(
-    `"retain" names the nested stack ${nested}. Name its resources, or deploy it with DeletionPolicy Retain.`,
-  );
+  for (const option of ['retain', 'forget'] as const) {
+    const [nested] = resolve(options, option, recorded, scope).find(([, { type }]) => type === NESTED_STACK) ?? [];
+    if (nested === undefined) continue;
+    throw invalid(
+      `"${option}" names the nested stack ${nested}. Name its resources, or deploy it with DeletionPolicy Retain.`,
+    );
+  }
 }

@@ -14,6 +14,7 @@ import { closeSegment, setSegments } from '../state/journal';
 import { finishEvent } from '../state/result';
 import { isEmptied, recordOf, removeState, stateOf } from '../state/working-state';
 import { setStackFields } from '../steps/commit';
+import { forgetResources } from '../steps/forget';
 import { abandonNested, reportBlockedNested } from '../steps/nested';
 import { addRewrites } from '../steps/rewrite';
 import { stackDeletionGraph, takeOverGraph } from '../take-over/graph';
@@ -25,6 +26,7 @@ import { expectedMs } from './polling';
 //                             └────▶ rollback ─▶ closed
 //   destroy:   preparing ─▶ cleanup ─▶ closed
 //   rollback:  preparing ─▶ rollback, once for each segment ─▶ closed
+//   forget:    preparing ─▶ closed
 
 function begin(run: Run, phase: Schedule['phase'], graph: StepGraph): void {
   run.schedule.phase = phase;
@@ -77,11 +79,17 @@ function beginDestroy(run: Run): void {
   begin(run, 'cleanup', cleanupGraph(run));
 }
 
+function forget(run: Run): void {
+  forgetResources(run);
+  close(run);
+}
+
 function afterPreparing(run: Run): void {
   reportStateEdits(run);
   if (run.schedule.halt) close(run);
   else if (run.spec.command === 'deploy') beginApply(run);
   else if (run.spec.command === 'destroy') beginDestroy(run);
+  else if (run.spec.command === 'forget') forget(run);
   else beginRollback(run, newestSegment(run));
 }
 

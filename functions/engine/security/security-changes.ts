@@ -65,7 +65,9 @@ export function securityChangesOf(
   if (start.spec.takeOver) return {};
   const unknowns = new NamedUnknowns(start, end);
   const addressOf = ({ stackName = start.spec.stackName, logicalId }: Change) => ({ stackName, logicalId });
-  const resources = uniqBy(changes, (change) => addressKey(addressOf(change))).map((change) => {
+  // What a forgotten resource allows stays in force.
+  const acting = changes.filter(({ action }) => action !== 'FORGET');
+  const resources = uniqBy(acting, (change) => addressKey(addressOf(change))).map((change) => {
     const { before, leftOver, after } = declaredGrants(addressOf(change), start, end, unknowns);
     return { change, before: keyed(start, before), leftOver: keyed(start, leftOver), after: keyed(start, after) };
   });

@@ -7,7 +7,14 @@ import { pendingOf, recordOf } from './working-state';
 // Options name a resource by its logical id, by its construct path, or as `StackName:LogicalId`.
 
 export type AddressOption =
-  'pinCcApi' | 'recreateViaCcApi' | 'recreateViaSdkProvider' | 'recreate' | 'allowDataLoss' | 'retain' | 'skip';
+  | 'pinCcApi'
+  | 'recreateViaCcApi'
+  | 'recreateViaSdkProvider'
+  | 'recreate'
+  | 'allowDataLoss'
+  | 'retain'
+  | 'skip'
+  | 'forget';
 
 export interface Addressable extends ResourceAddress {
   constructPath?: string;

@@ -1,3 +1,4 @@
+import { pickBy } from 'es-toolkit/object';
 import type { Failure } from '../../core/errors';
 import { NESTED_STACK } from '../../core/resource-types';
 import type { Counts, RunEvent, RunResult } from '../../protocol/event';
@@ -13,9 +14,13 @@ export function listed(items: readonly string[]): string {
 
 const sentence = (text: string): string => (/[.?!]$/.test(text) ? text : `${text}.`);
 
-export function countsOf({ result }: Run): Counts {
+export function countsOf({ result, history }: Run): Counts {
   const { failed, skipped, ...always } = result.counts;
-  return { ...always, ...(failed > 0 && { failed }), ...(skipped > 0 && { skipped }) };
+  const ended = history.events.filter(({ eventType }) => /^RESOURCE_(SUCCEEDED|RETAINED)$/.test(eventType));
+  const count = (operation: RunEvent['operation']): number =>
+    ended.filter((event) => event.operation === operation).length;
+  const rare = { failed, skipped, imported: count('IMPORT'), moved: count('MOVE'), forgotten: count('FORGET') };
+  return { ...always, ...pickBy(rare, (number) => number > 0) };
 }
 
 function nextStep({ spec, result, journal, state }: Run): string {

@@ -3,11 +3,12 @@ import { nameClaimOf } from '../claims/claims';
 import { forgetRetained, noteRetained } from '../claims/retention';
 import type { Run } from '../model/run';
 import type { Step } from '../model/step';
-import { emitEvent, noteChange } from '../state/history';
+import { emitEvent } from '../state/history';
 import { recordToImport } from '../state/imported';
 import { journalOperation, operationOn } from '../state/journal';
 import { dropRecord, putRecord } from '../state/working-state';
 import { aboutRecord } from './delete';
+import { reportForgotten } from './forget';
 
 /** Puts the record that planning read into the state. The step then treats it like any other. */
 export function importIfAsked(step: Step, run: Run): void {
@@ -23,9 +24,7 @@ export function importIfAsked(step: Step, run: Run): void {
 
 /** Ends the rollback of an import, once the resource is as it was found. */
 export function forgetImport(step: Step, record: ResourceRecord, run: Run): 'done' {
-  const reason = 'the deploy that imported it did not succeed';
-  emitEvent(run, { eventType: 'RESOURCE_RETAINED', ...aboutRecord(step, record), operation: 'FORGET', reason });
-  noteChange(run, step, { action: 'DELETE', provisionedBy: run.types.layerFor(record), note: `retained: ${reason}` });
+  reportForgotten(run, step, record, 'the deploy that imported it did not succeed');
   dropRecord(run, step);
   noteRetained(run, step, record, false);
   return 'done';

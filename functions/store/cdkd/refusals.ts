@@ -71,7 +71,8 @@ export function refusalsFor(
   journal: Journal | undefined,
   planned: readonly string[],
 ): Failure[] {
-  const isRemoved = (stackName: string): boolean => command !== 'rollback' && !planned.includes(stackName);
+  const isRemoved = (stackName: string): boolean =>
+    (command === 'deploy' || command === 'destroy') && !planned.includes(stackName);
   return [
     ...Object.entries(stacks).flatMap(([stackName, state]) =>
       refusalsOf(command, stackName, state, isRemoved(stackName)),

@@ -1,0 +1,94 @@
+import {
+  GetFunctionConfigurationCommand,
+  LambdaClient,
+  UpdateFunctionConfigurationCommand,
+} from '@aws-sdk/client-lambda';
+import {
+  DeleteQueueCommand,
+  GetQueueAttributesCommand,
+  SetQueueAttributesCommand,
+  SQSClient,
+} from '@aws-sdk/client-sqs';
+import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { useCloud } from '../../support/cloud';
+import { failing, inlineHandler, parameter, queue, ref, stacksIn } from '../../support/stacks';
+
+const local = useCloud();
+const { deploy, deployed, state } = stacksIn(local);
+
+const sqs = () => local.client(SQSClient);
+const setTimeoutOf = (QueueUrl: string, VisibilityTimeout: string) =>
+  sqs().send(new SetQueueAttributesCommand({ QueueUrl, Attributes: { VisibilityTimeout } }));
+const timeoutOf = async (QueueUrl: string) =>
+  (await sqs().send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] }))).Attributes.VisibilityTimeout;
+const idOf = async (stackName: string, logicalId: string) => (await state(stackName)).resources[logicalId].physicalId;
+const revertDrift = true;
+
+test('what was changed is put back, and what was deleted is made again for its dependents', async () => {
+  const resources = {
+    Jobs: queue({ VisibilityTimeout: 60 }),
+    Lost: queue(),
+    Named: queue({ QueueName: 'named' }),
+    Pointer: parameter(ref('Lost'), { Name: '/pointer' }),
+  };
+  const exporting = { Outputs: { Url: { Value: ref('Named'), Export: { Name: 'named-url' } } } };
+  await deployed('Shop', resources, {}, exporting);
+  await deployed('Reader', { Copy: parameter({ 'Fn::ImportValue': 'named-url' }) });
+  const [jobs, lost, named] = await Promise.all(['Jobs', 'Lost', 'Named'].map((id) => idOf('Shop', id)));
+  await setTimeoutOf(jobs, '5');
+  for (const QueueUrl of [lost, named]) await sqs().send(new DeleteQueueCommand({ QueueUrl }));
+
+  const { changes } = await deployed('Shop', resources, { revertDrift, dryRun: true }, exporting);
+  expect(changes).toMatchObject([
+    { action: 'UPDATE', note: 'reverts drift', properties: [{ path: 'VisibilityTimeout', before: '5', after: 60 }] },
+    { action: 'CREATE', logicalId: 'Lost', note: 'reverts drift: it was deleted' },
+    { action: 'CREATE', logicalId: 'Named' },
+    { action: 'UPDATE', logicalId: 'Pointer' },
+  ]);
+
+  await deployed('Shop', resources, { revertDrift }, exporting);
+  const { Parameter } = await local.client(SSMClient).send(new GetParameterCommand({ Name: '/pointer' }));
+  expect(Parameter.Value).not.toBe(lost);
+  expect(await Promise.all([jobs, Parameter.Value, named].map(timeoutOf))).toEqual(['60', '30', '30']);
+  expect((await deployed('Shop', resources, { revertDrift, dryRun: true }, exporting)).changes).toEqual([]);
+});
+
+test('a failed revert returns to what was live, never writes a mask, and leaves the drift visible', async () => {
+  const resources = {
+    Jobs: queue({ VisibilityTimeout: 60 }),
+    ...inlineHandler('exports.handler = () => {}', { Environment: { Variables: { API_TOKEN: 'declared' } } }),
+  };
+  await deployed('Failing', resources);
+  const [before, jobs] = [(await state('Failing')).resources, await idOf('Failing', 'Jobs')];
+  const lambda = local.client(LambdaClient);
+  await setTimeoutOf(jobs, '5');
+  const Environment = { Variables: { API_TOKEN: 'by-hand' } };
+  await lambda.send(new UpdateFunctionConfigurationCommand({ FunctionName: 'handler', Timeout: 9, Environment }));
+
+  const failed = await deploy('Failing', { ...resources, Bad: failing('Jobs', 'Handler') }, { revertDrift });
+  expect(failed).toMatchObject({ error: 'RESOURCE_FAILED', cause: expect.stringContaining('rolled back') });
+  expect(await timeoutOf(jobs)).toBe('5');
+  expect(await lambda.send(new GetFunctionConfigurationCommand({ FunctionName: 'handler' }))).toMatchObject({
+    Timeout: 9,
+    Environment: { Variables: { API_TOKEN: 'declared' } },
+  });
+  const after = (await state('Failing')).resources;
+  expect([after.Jobs.properties, after.Handler.properties]).toEqual([
+    before.Jobs.properties,
+    before.Handler.properties,
+  ]);
+
+  // The same holds when the journal is read by a later run.
+  await lambda.send(new UpdateFunctionConfigurationCommand({ FunctionName: 'handler', Environment }));
+  await deploy('Failing', { ...resources, Bad: failing('Jobs', 'Handler') }, { revertDrift, noRollback: true });
+  expect(await timeoutOf(jobs)).toBe('60');
+  expect((await local.run('rollback', { stackName: 'Failing' })).status).toBe('SUCCEEDED');
+  expect(await lambda.send(new GetFunctionConfigurationCommand({ FunctionName: 'handler' }))).toMatchObject({
+    Timeout: 9,
+    Environment: { Variables: { API_TOKEN: 'declared' } },
+  });
+
+  const { warnings, counts } = await deployed('Failing', resources, { revertDrift });
+  expect([counts.updated, await timeoutOf(jobs)]).toEqual([2, '60']);
+  expect(warnings).toEqual([expect.stringContaining('Handler.Code')]);
+});
