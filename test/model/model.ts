@@ -15,7 +15,7 @@ const fate = fc.record({
   looks: fc.integer({ min: 1, max: 6 }),
   end: fc.constantFrom('active', 'active', 'fails', 'role', 'role'),
 });
-const mishaps = fc.record({
+export const mishaps = fc.record({
   refusals: sometimes(fc.array(write, { minLength: 1, maxLength: 2 }), 3).map((writes = []) => writes),
   crash: sometimes(write, 4),
   stop: sometimes(

@@ -9,6 +9,8 @@ import { firstCheckpoint } from '../../../functions/engine/model/checkpoint';
 import { endTask } from '../../../functions/engine/scheduler/end-task';
 import { stepRun } from '../../../functions/engine/scheduler/phases';
 import { isActive } from '../../../functions/engine/scheduler/select-tasks';
+import { noteDeleted, noteModified } from '../../../functions/engine/state/drift';
+import { UNTIL_COMMITTED } from '../../../functions/engine/state/imported';
 import { failureOf } from '../../../functions/engine/state/result';
 import { normalizeCheckpoint } from '../../../functions/orchestrator/checkpoint/load-run';
 import { Refused } from '../../../functions/orchestrator/planning/refusal';
@@ -62,6 +64,10 @@ export class Rehearsal {
   traits = {};
   /** The plan that the next runs are bound by. */
   approved;
+  /** By logical id, the physical id and live properties that the next deploys import, unless they have that record. */
+  imports = {};
+  /** By logical id, what the next deploys find: live properties, or null for a resource that is gone. */
+  drift = {};
   private serial = 0;
   private runs = 0;
 
@@ -84,6 +90,7 @@ export class Rehearsal {
   destroy = async (options = {}) => this.carryOut((await this.plan('destroy', undefined, options)).run);
   rollback = async (skip = [], options = {}) =>
     this.carryOut((await this.plan('rollback', undefined, options, skip)).run);
+  forget = async (...forget: string[]) => this.carryOut((await this.plan('forget', undefined, { forget })).run);
   dryDestroy = async (options = {}) => (await this.plan('destroy', undefined, options)).changes;
   dryRun = async (resources, options = {}) => (await this.plan('deploy', resources, options)).changes;
   /** Each task as `verb LogicalId layer`. */
@@ -99,8 +106,8 @@ export class Rehearsal {
     return new TypeRegistry(facts, new Map(providers), environment);
   }
 
-  async plan(command, template, given, skip = []) {
-    const options = { ...defaults, ...deployInput.parse(given), skip };
+  async plan(command, template, { forget = [], ...given }, skip = []) {
+    const options = { ...defaults, ...deployInput.parse(given), skip, forget };
     const resources = template && (await resourcesOf(template));
     const { stackInstanceId, pendingDeletes = [] } = this.state;
     const records = [...Object.values(this.state.resources), ...pendingDeletes.map(({ record }) => record)];
@@ -131,6 +138,7 @@ export class Rehearsal {
     normalizeCheckpoint(stackName, run, run.types);
     assertOptionsAgree(options);
     assertOptionsFit(options, { runs: [run] });
+    if (resources) this.readFirst(run, resources);
     const { possible, refusals } = simulateBoth(run);
     if (refusals.length > 0) throw new Refused(refusals);
     return {
@@ -139,6 +147,18 @@ export class Rehearsal {
       warnings: possible.end.result.warnings,
       bounds: stored(boundsOf(possible)),
     };
+  }
+
+  private readFirst(run, resources) {
+    for (const [logicalId, properties] of Object.entries(this.drift)) {
+      if (properties) noteModified(run, { stackName, logicalId }, { properties });
+      else noteDeleted(run, { stackName, logicalId });
+    }
+    for (const [logicalId, live] of Object.entries(this.imports)) {
+      if (!resources[logicalId] || this.record(logicalId)) continue;
+      const record = { resourceType: resources[logicalId].type, provisionedBy: 'sdk', ...UNTIL_COMMITTED, ...live };
+      run.spec.toImport = { ...run.spec.toImport, [`${stackName}/${logicalId}`]: { stackName, logicalId, record } };
+    }
   }
 
   private identityOf(operation, { nameRule, attributes }) {
