@@ -13,6 +13,7 @@ export { replacingPaths } from './diff/replacement';
 export { type ChangeTimes, type Checkpoint, checkpointOf, firstCheckpoint } from './model/checkpoint';
 export { copyOf, plannedResource, type Run } from './model/run';
 export {
+  nameInCommands,
   type PlannedResource,
   type PlannedStack,
   type Reads,

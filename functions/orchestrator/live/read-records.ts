@@ -1,16 +1,18 @@
-import { groupBy, uniq } from 'es-toolkit/array';
+import { compact, groupBy, uniq } from 'es-toolkit/array';
 import { type JsonObject, mapStrings, same } from '../../core/json';
-import { allHolders, type Holder, isSetting, type Run, settingsOf } from '../../engine';
+import { allHolders, isSetting, type ResourceToImport, type Run, settingsOf } from '../../engine';
 import { holdsMasked, MASKED } from '../../protocol/masked';
 import type { ResourceAddress } from '../../protocol/operation';
 import type { Reading, ResourceToRead } from '../../protocol/reading';
 import { claimRuleOf } from '../../resource-types/claims';
-import { parentKey } from '../../resource-types/claims/claim';
+import { type Claim, parentKey } from '../../resource-types/claims/claim';
 import { withPathsOf } from '../../resource-types/compare';
+import { isGlobalService } from '../../resource-types/global-services';
 import { HIDDEN } from '../../secrets/tokens';
+import { inEnvironment } from '../../store/backend';
 import { type ResourceRecord, recordsOf } from '../../store/state';
 import { readUnlessUnrelated } from '../planning/claimed-elsewhere';
-import type { RegionStates } from '../planning/lookups/region-states';
+import { RegionStates } from '../planning/lookups/region-states';
 import type { PlanningContext } from '../planning/prepare-run';
 import { readLive } from './read-live';
 
@@ -26,17 +28,46 @@ export type RecordToRead = ResourceAddress &
 
 export type Found = Extract<Reading, { properties: JsonObject }>;
 
+/** Such a resource is the same one in every region of its account. */
+export const isGlobal = ({ record }: { record: ResourceRecord }): boolean => isGlobalService(record.resourceType);
+
+/** The other regions of the run's account that the installation deploys to. */
+export const otherRegions = (context: PlanningContext): PlanningContext[] =>
+  context.backend.environments
+    .all()
+    .filter(({ backend }) => backend.account === context.backend.account && backend.region !== context.backend.region)
+    .map(({ backend }) => inEnvironment(context, backend.environment));
+
+/** A record of another stack, with that stack's environment unless it is the home one. */
+export type ForeignRecord = ResourceToImport & { environment?: string };
+
 /** The records of the stacks outside the run. A damaged state is an error only if it mentions one of `about`. */
 export async function recordsElsewhere(
-  { others, run }: Omit<LivePlanning, 'context'>,
+  { context, others, run }: LivePlanning,
   about: readonly { record: ResourceRecord }[],
-): Promise<Omit<Holder, 'isPending'>[]> {
-  const read = async (stackName: string): Promise<Omit<Holder, 'isPending'>[]> => {
-    const state = await readUnlessUnrelated(others, stackName, about);
-    return (state ? recordsOf(state) : []).map(({ logicalId, record }) => ({ stackName, logicalId, record }));
+): Promise<ForeignRecord[]> {
+  const recordsIn = async (states: RegionStates, except: readonly string[]): Promise<ForeignRecord[]> => {
+    const { environment } = states.backend;
+    const read = async (stackName: string): Promise<ForeignRecord[]> => {
+      const state = await readUnlessUnrelated(states, stackName, about);
+      return (state ? recordsOf(state) : []).map(({ logicalId, record }) => ({
+        stackName,
+        logicalId,
+        record,
+        environment,
+      }));
+    };
+    return (await Promise.all((await states.names(except)).map(read))).flat();
   };
-  return (await Promise.all((await others.names(run.spec.locked)).map(read))).flat();
+  const regions = about.some(isGlobal) ? otherRegions(context) : [];
+  const [here, ...abroad] = await Promise.all([
+    recordsIn(others, run.spec.locked),
+    ...regions.map(({ backend }) => recordsIn(new RegionStates(backend), [])),
+  ]);
+  return [...here, ...abroad.flat().filter(isGlobal)];
 }
+
+const parentsOf = ({ parent, otherParent }: Claim): string[] => compact([parent, otherParent]);
 
 /** What other records, of any stack, claim on a resource. A role's policy that has its own record is not its drift. */
 async function claimedByOthers(
@@ -48,10 +79,12 @@ async function claimedByOthers(
     ({ record: { resourceType } }) => claimRuleOf(resourceType) && !isSetting(resourceType),
   );
   const holders = [...allHolders(run), ...(hosts.length > 0 ? await recordsElsewhere(planning, hosts) : [])];
-  const claims = holders.flatMap(({ record }) => settingsOf(run.types, record).map((claim) => ({ ...claim, record })));
+  const claims = holders.flatMap(({ record }) =>
+    settingsOf(run.types, record).flatMap((claim) => parentsOf(claim).map((parent) => ({ ...claim, parent, record }))),
+  );
   const byParent = new Map(Object.entries(groupBy(claims, ({ parent }) => parent)));
   return (record) => {
-    const parents = [parentKey(record.physicalId), ...settingsOf(run.types, record).map(({ parent }) => parent)];
+    const parents = [parentKey(record.physicalId), ...settingsOf(run.types, record).flatMap(parentsOf)];
     const nearby = uniq(parents).flatMap((parent) => byParent.get(parent) ?? []);
     return uniq(nearby.filter((claim) => claim.record !== record).map(({ key }) => key));
   };

@@ -88,7 +88,7 @@ test('an import is refused for what is missing, foreign, of CloudFormation, or i
   expect(cause).toMatch(/Missing .* no such resource .* Give its name, URL or ARN/);
   expect(cause).toMatch(/Foreign .* not in this stack's account and region/);
   expect(cause).toMatch(/Renamed .* QueueName cannot be changed in place/);
-  expect(cause).toMatch(/Theirs .* the CloudFormation stack Legacy has it/);
+  expect(cause).toMatch(/Theirs .* the CloudFormation stack Legacy in us-east-1 has it/);
   expect(await state('Refused')).toBeUndefined();
 });
 

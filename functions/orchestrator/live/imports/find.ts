@@ -9,6 +9,7 @@ import {
   fullAddress,
   isSetting,
   nameClaimOf,
+  nameInCommands,
   plannedResource,
   type ResourceToImport,
   type Run,
@@ -104,7 +105,7 @@ class Search {
     const ids = [record.physicalId, ...run.types.owned(record)];
     const id = 'problem' in given ? undefined : await this.resolved(address, record, given);
     if (ids.some((own) => own === typed || (id !== undefined && isSameId(own, id)))) return;
-    const remedy = `To forget that one first, run \`cdkplane state rm ${run.spec.stackName} ${fullAddress(address)}\``;
+    const remedy = `To forget that one first, run \`cdkplane state rm ${nameInCommands(run.spec)} ${fullAddress(address)}\``;
     this.refuse({ ...address, record, typed }, `the stack already has ${record.physicalId} there. ${remedy}`);
   }
 

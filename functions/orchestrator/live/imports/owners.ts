@@ -6,6 +6,7 @@ import {
 import { uniq } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
 import pLimit from 'p-limit';
+import { qualifiedName } from '../../../core/environment';
 import { nameOf } from '../../../core/errors';
 import type { Target } from '../../../core/target';
 import {
@@ -14,7 +15,9 @@ import {
   fullAddress,
   isSetting,
   nameClaimOf,
+  nameInCommands,
   type ResourceToImport,
+  type Run,
   sharedClaimIdsOf,
 } from '../../../engine';
 import type { Refusal } from '../../../protocol/change-set';
@@ -25,7 +28,7 @@ import { rootNameOf } from '../../../store/keys';
 import type { ResourceRecord } from '../../../store/state';
 import { registryOf } from '../../planning/claimed-elsewhere';
 import { cloudFormationStack } from '../../planning/lookups/cloudformation';
-import { type LivePlanning, recordsElsewhere } from '../read-records';
+import { type ForeignRecord, isGlobal, type LivePlanning, otherRegions, recordsElsewhere } from '../read-records';
 import { cannotImport } from './refusal';
 
 /** CloudFormation throttles its reads at a few a second. */
@@ -39,11 +42,14 @@ function identitiesOf(types: TypeRegistry, record: ResourceRecord): string[] {
   return [...types.owned(record).map((id) => `${namespaceOf(resourceType)} ${id}`), ...(name ? [name] : [])];
 }
 
-function asOwner(owner: ResourceToImport, imported: ResourceToImport): string {
-  const [from, root] = [fullAddress(owner), rootNameOf(owner.stackName)];
+function asOwner({ spec }: Run, owner: ForeignRecord, imported: ResourceToImport): string {
+  const from = fullAddress(owner);
+  const root = qualifiedName({ stackName: rootNameOf(owner.stackName), environment: owner.environment });
   const move = `To move it here, deploy with --moves ${from}=${fullAddress(imported)}`;
-  if (root === rootNameOf(imported.stackName)) return `it is ${from} already. ${move}`;
-  return `the stack ${root} has it as ${from}. ${move} and both stacks, or first run \`cdkplane state rm ${root} ${from}\``;
+  if (root === nameInCommands(spec)) return `it is ${from} already. ${move}`;
+  const forget = `\`cdkplane state rm ${root} ${from}\``;
+  const remedy = owner.environment === spec.environmentUri ? `${move} and both stacks, or first run` : 'First run';
+  return `the stack ${root} has it as ${from}. ${remedy} ${forget}`;
 }
 
 /** By `addressKey`, why each import that one of our records stands for is refused. */
@@ -54,7 +60,8 @@ async function ownedByUs(planning: LivePlanning, imports: readonly ResourceToImp
   const mayOverlap = ({ record: { resourceType } }: ResourceToImport): boolean =>
     namespaces.has(namespaceOf(resourceType)) ||
     (hasSettings && claimRuleOf(resourceType) !== undefined && isSetting(resourceType));
-  const holders = [...allHolders(run), ...(await recordsElsewhere(planning, imports))].filter(mayOverlap);
+  const own = [...allHolders(run)].map((holder) => ({ ...holder, environment: run.spec.environmentUri }));
+  const holders = [...own, ...(await recordsElsewhere(planning, imports))].filter(mayOverlap);
   const types = await registryOf(context, run.spec, uniq(holders.map(({ record }) => record.resourceType)));
   const owners = new Map(holders.flatMap((holder) => identitiesOf(types, holder.record).map((id) => [id, holder])));
 
@@ -63,7 +70,7 @@ async function ownedByUs(planning: LivePlanning, imports: readonly ResourceToImp
   for (const imported of imports) {
     for (const id of uniq(identitiesOf(run.types, imported.record))) {
       const [owner, twin] = [owners.get(id), seen.get(id)];
-      if (owner) problems.set(addressKey(imported), asOwner(owner, imported));
+      if (owner) problems.set(addressKey(imported), asOwner(run, owner, imported));
       else if (twin) problems.set(addressKey(imported), `${fullAddress(twin)} imports the same resource. Keep one`);
       seen.set(id, imported);
     }
@@ -100,11 +107,13 @@ async function ownedByCloudFormation(
 ): Promise<string | undefined> {
   // CloudFormation's physical id is usually what `Ref` gives.
   const [, ref] = attempt(() => run.types.ref(record));
-  for (const id of uniq([record.physicalId, ref ?? record.physicalId])) {
-    const stackName = await cloudFormationOwner(context.target, record.resourceType, id);
+  const ids = uniq([record.physicalId, ref ?? record.physicalId]);
+  const targets = [context, ...(isGlobal({ record }) ? otherRegions(context) : [])].map(({ target }) => target);
+  for (const [target, id] of targets.flatMap((one) => ids.map((each) => [one, each] as const))) {
+    const stackName = await cloudFormationOwner(target, record.resourceType, id);
     if (stackName === undefined) continue;
     return (
-      `the CloudFormation stack ${stackName} has it. Take over that whole stack with --from-cloud-formation, ` +
+      `the CloudFormation stack ${stackName} in ${target.environment.region} has it. Take over that whole stack with --from-cloud-formation, ` +
       'or first remove the resource from it with the DeletionPolicy Retain'
     );
   }
