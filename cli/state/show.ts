@@ -1,35 +1,51 @@
+import { uniqBy } from 'es-toolkit/array';
 import { pick } from 'es-toolkit/object';
 import { collect } from '../../functions/core/collect';
+import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import { didYouMean } from '../../functions/core/suggest';
 import { clean } from '../../functions/events/render';
 import { hideEncrypted } from '../../functions/secrets/tokens';
-import type { Backend } from '../../functions/store/backend';
+import { type Backend, type Connection, inEnvironment } from '../../functions/store/backend';
 import { type ListedStack, listStacks, readListedState } from '../../functions/store/stacks';
 import { layerOf, type ResourceRecord, type StackState } from '../../functions/store/state';
+import type { StateBucket } from '../../functions/store/state-bucket';
+import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, renderOutputs } from '../shared/output';
 import { openSession } from '../shared/session';
 
 type ResourceSummary = Record<'logicalId' | 'resourceType' | 'physicalId', string>;
 
-const headingOf = (stackName: string, region = 'no region'): string => clean(`${stackName} (${region})`);
+/** `environment` is absent for the home environment, and for a region that only cdkd deploys to. */
+type DeployedStack = ListedStack & StackLocation & { bucket: StateBucket };
 
-async function deployedStacks(backend: Backend): Promise<ListedStack[]> {
-  return (await collect(listStacks(backend.state))).filter((stack) => stack.hasState);
+const headingOf = ({ region = 'no region', ...stack }: StackLocation & { region?: string }): string =>
+  clean(stack.environment ? qualifiedName(stack) : `${stack.stackName} (${region})`);
+
+async function deployedStacks({ environments }: Backend): Promise<DeployedStack[]> {
+  const all = environments.all().map(({ backend }) => backend);
+  const inAccount = async ({ state: bucket, account }: Backend): Promise<DeployedStack[]> =>
+    (await collect(listStacks(bucket)))
+      .filter((stack) => stack.hasState)
+      .map((stack) => {
+        const listed = all.find((one) => one.account === account && one.region === stack.region);
+        return { ...stack, bucket, environment: listed?.environment };
+      });
+  return (await Promise.all(uniqBy(all, ({ account }) => account).map(inAccount))).flat();
 }
 
 export async function listState(options: GlobalOptions): Promise<void> {
-  const { backend } = await openSession(options);
-  const stacks = (await deployedStacks(backend)).map((stack) => pick(stack, ['stackName', 'region', 'lastModified']));
-  const lines = stacks.map(({ stackName, region }) => headingOf(stackName, region));
-  printResult(options, { stacks }, lines.length > 0 ? lines : ['No stack is deployed.']);
+  const deployed = await deployedStacks((await openSession(options)).backend);
+  const stacks = deployed.map((stack) => pick(stack, ['stackName', 'region', 'environment', 'lastModified']));
+  printResult(options, { stacks }, stacks.length > 0 ? stacks.map(headingOf) : ['No stack is deployed.']);
 }
 
+type ShowOptions = GlobalOptions & EnvironmentOptions & { stackRegion?: string };
+
 /** Properties are left out, because cdkd's records may hold a plaintext secret and this output ends up in logs. */
-export async function showState(stackName: string, options: GlobalOptions & { stackRegion?: string }): Promise<void> {
-  const { backend } = await openSession(options);
-  const { state, region } = await findState(backend, stackName, options.stackRegion);
+export async function showState(name: string, options: ShowOptions): Promise<void> {
+  const { state, ...stack } = await findState(await openSession(options), name, options);
   const records = Object.entries(state.resources);
   const outputs = hideEncrypted(state.outputs);
   const describe = (logicalId: string, { resourceType, physicalId }: ResourceRecord): ResourceSummary => ({
@@ -40,8 +56,8 @@ export async function showState(stackName: string, options: GlobalOptions & { st
   const resources = records.map(([id, record]) => ({ ...describe(id, record), provisionedBy: layerOf(record) }));
   const pendingDeletes = (state.pendingDeletes ?? []).map(({ logicalId, record }) => describe(logicalId, record));
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
-  printResult(options, { stackName, region, resources, pendingDeletes, outputs }, [
-    `Stack: ${headingOf(stackName, region)}`,
+  printResult(options, { ...stack, resources, pendingDeletes, outputs }, [
+    `Stack: ${headingOf(stack)}`,
     ...records.flatMap(([logicalId, record]) => section(clean(logicalId), renderRecord(record))),
     ...section(
       'Still to be deleted:',
@@ -51,28 +67,32 @@ export async function showState(stackName: string, options: GlobalOptions & { st
   ]);
 }
 
-/** With no region given, this tries the control plane's region first, and then the stack's only other region. */
+/** Unless told where, this tries the home environment first, and then the only other that has the stack. */
 async function findState(
-  backend: Backend,
-  stackName: string,
-  wanted: string | undefined,
-): Promise<{ state: StackState; region?: string }> {
-  const region = wanted ?? backend.region;
+  home: Connection,
+  name: string,
+  options: ShowOptions,
+): Promise<StackLocation & { state: StackState; region?: string }> {
+  const { stackName, environment } = locateTyped(home, name, options);
+  const { backend } = inEnvironment(home, environment);
+  const region = options.stackRegion ?? backend.region;
   const state = await readListedState(backend.state, { stackName, region });
-  if (state) return { state, region };
+  if (state) return { stackName, region, environment, state };
 
   const deployed = await deployedStacks(backend);
   const elsewhere = deployed.filter((stack) => stack.stackName === stackName);
-  const only = wanted === undefined && elsewhere.length === 1 ? elsewhere[0] : undefined;
-  const onlyState = only && (await readListedState(backend.state, only));
-  if (only && onlyState) return { state: onlyState, region: only.region };
+  const isOpen = name === stackName && !options.stackRegion && !options.environment;
+  const only = isOpen && elsewhere.length === 1 ? elsewhere[0] : undefined;
+  const onlyState = only && (await readListedState(only.bucket, only));
+  if (only && onlyState) return { stackName, region: only.region, environment: only.environment, state: onlyState };
 
   const names = deployed.map((stack) => stack.stackName);
+  const flag = elsewhere.some((stack) => stack.environment) ? '--environment' : '--stack-region';
   const remedy =
     elsewhere.length > 0
-      ? ` It is in ${elsewhere.map((stack) => stack.region).join(', ')}; choose with --stack-region.`
+      ? ` It is in ${elsewhere.map((stack) => stack.environment ?? stack.region).join(', ')}; choose with ${flag}.`
       : didYouMean(stackName, names) || ' `cdkplane state list` shows those that are.';
-  throw new CdkplaneError('STACK_NOT_FOUND', `${stackName} is not deployed in ${region}.${remedy}`);
+  throw new CdkplaneError('STACK_NOT_FOUND', `${stackName} is not deployed in ${environment ?? region}.${remedy}`);
 }
 
 function renderRecord({ resourceType, physicalId, provisionedBy }: ResourceRecord): string[] {
