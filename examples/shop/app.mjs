@@ -36,7 +36,7 @@ const [placeOrder, fulfilOrder, report] = [
 ].map(
   ([id, folder]) =>
     new LambdaFunction(stack, id, {
-      runtime: Runtime.NODEJS_24_X,
+      runtime: Runtime.NODEJS_22_X,
       handler: 'index.handler',
       code: Code.fromAsset(fileURLToPath(new URL(`functions/${folder}`, import.meta.url))),
       environment: { TABLE: orders.tableName },

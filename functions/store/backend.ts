@@ -42,6 +42,8 @@ export interface Environments {
   connect(uri: string | undefined): Connection;
   /** The role that this caller assumes in an account, unless that is the home account. */
   roleArnIn(account: string): string | undefined;
+  /** A run calls this with its start, so that it never inherits a session that has been revoked since an earlier one. */
+  forgetSessionBefore(account: string, time: number): void;
   /** Assumes the role anew, because a session goes on working for a while after its trust is removed. */
   assertReachable(account: string): Promise<void>;
 }
@@ -139,7 +141,11 @@ export function connect(
     all: () => [homeUri, ...listed].map((uri) => connectTo(uri)),
     connect: (uri) => connectTo(uri ?? homeUri),
     roleArnIn,
-    assertReachable: async (account) => void (await sessionIn(account)?.renew()),
+    forgetSessionBefore: (account, time) => sessionIn(account)?.forgetBefore(time),
+    async assertReachable(account) {
+      environments.forgetSessionBefore(account, Date.now());
+      await sessionIn(account)?.credentials();
+    },
   };
   return environments.home;
 }

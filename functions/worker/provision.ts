@@ -1,6 +1,7 @@
 import { same } from '../core/json';
 import { log } from '../core/log';
 import { within } from '../core/promises';
+import { timeOfId } from '../core/timed-id';
 import { partName } from '../events/parts';
 import { endedEvents, startedEvent } from '../events/resource-events';
 import type { ProvisionTask } from '../protocol/cursor';
@@ -70,6 +71,7 @@ export async function provision(
   const { stackName, logicalId, operation, rootStackName } = request;
   const connection = inEnvironment(home, request.environment);
   const { backend } = connection;
+  backend.environments.forgetSessionBefore(backend.account, timeOfId(runId));
   const { resourceType, verb } = operation;
   log.appendKeys({ runId, environment: backend.environment, stackName, logicalId, resourceType, verb });
 

@@ -3,10 +3,10 @@ import { isAccessDenied } from '../../core/aws-errors';
 import { CdkplaneError } from '../../core/errors';
 import type { Target } from '../../core/target';
 
-/** A task is far shorter than this, so its credentials never expire under it. The SDK asks again at five minutes. */
-const RENEW_BEFORE_MS = 15 * 60_000;
-/** A session goes on working after its trust is removed, so this is also how long a removal can go unnoticed. */
-const SESSION_SECONDS = 3_600;
+/** A warm function uses a session for this long, so that it soon notices a lost trust, or gets past a revocation. */
+const REUSED_MS = 60_000;
+/** The shortest that STS gives. */
+const SESSION_SECONDS = 900;
 
 export interface Assumption {
   roleArn: string;
@@ -38,21 +38,26 @@ async function assume(home: Target, { roleArn, sessionName, refusal }: Assumptio
 export interface RoleSession {
   /** All clients of one account share these. They are renewed when needed, and a failure is not kept. */
   credentials(): Promise<AwsCredentialIdentity>;
-  /** Calls that overlap share one answer from STS. */
-  renew(): Promise<AwsCredentialIdentity>;
+  /** A session that began before this time is not used again. */
+  forgetBefore(time: number): void;
 }
 
 export function sessionOf(home: Target, assumption: Assumption): RoleSession {
-  let current: AwsCredentialIdentity | undefined;
-  let renewal: Promise<AwsCredentialIdentity> | undefined;
-  const renew = async (): Promise<AwsCredentialIdentity> => {
-    renewal ??= assume(home, assumption).finally(() => {
-      renewal = undefined;
-    });
-    current = await renewal;
-    return current;
+  let current: { since: number; keys: Promise<AwsCredentialIdentity> } | undefined;
+  const forgetBefore = (time: number): void => {
+    if (current && current.since < time) current = undefined;
   };
-  const credentials = async (): Promise<AwsCredentialIdentity> =>
-    current && Number(current.expiration) - Date.now() > RENEW_BEFORE_MS ? current : renew();
-  return { credentials, renew };
+  const credentials = async (): Promise<AwsCredentialIdentity> => {
+    forgetBefore(Date.now() - REUSED_MS);
+    current ??= { since: Date.now(), keys: assume(home, assumption) };
+    const used = current;
+    try {
+      // A client keeps credentials until five minutes before they expire. With this time, it asks before each call.
+      return { ...(await used.keys), expiration: new Date(Date.now() + REUSED_MS) };
+    } catch (error) {
+      if (current === used) current = undefined;
+      throw error;
+    }
+  };
+  return { credentials, forgetBefore };
 }
