@@ -106,7 +106,8 @@ export function connect(
   const sessionIn = memoize((account: string): RoleSession | undefined => {
     const roleArn = roleArnIn(account);
     if (!roleArn) return undefined;
-    const refusal = (): Promise<string> => notTrusted(homeTarget, prefix, roleArn, account);
+    const { region } = listed.map(parseEnvironmentUri).find((one) => one?.account === account) ?? place;
+    const refusal = (): Promise<string> => notTrusted(homeTarget, prefix, roleArn, { account, region });
     return sessionOf(homeTarget, { roleArn, sessionName, refusal });
   });
 

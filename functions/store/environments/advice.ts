@@ -3,8 +3,8 @@ import type { Target } from '../../core/target';
 
 const prefixFlag = (prefix: string): string => (prefix === 'cdkplane' ? '' : ` --prefix ${prefix}`);
 
-const installTarget = (prefix: string, home: Environment, region?: string): string =>
-  `\`cdkplane install --target --trust ${home.account}${region ? ` --region ${region}` : ''}${prefixFlag(prefix)}\``;
+const installTarget = (prefix: string, home: Environment, region: string): string =>
+  `\`cdkplane install --target --trust ${home.account} --region ${region}${prefixFlag(prefix)}\``;
 
 /** Says which environments there are, and gives the commands that add this one. */
 export function notListed(
@@ -21,7 +21,12 @@ export function notListed(
 }
 
 /** STS gives one answer for a role that is missing and for one that does not trust the caller. */
-export async function notTrusted(home: Target, prefix: string, roleArn: string, account: string): Promise<string> {
+export async function notTrusted(
+  home: Target,
+  prefix: string,
+  roleArn: string,
+  { account, region }: Pick<Environment, 'account' | 'region'>,
+): Promise<string> {
   const { GetCallerIdentityCommand, STSClient } = await import('@aws-sdk/client-sts');
   const caller = await home
     .client(STSClient)
@@ -32,6 +37,6 @@ export async function notTrusted(home: Target, prefix: string, roleArn: string, 
     );
   return (
     `The role ${roleArn} does not exist, or does not trust ${caller ?? `account ${home.environment.account}`} ` +
-    `with sts:AssumeRole. Run ${installTarget(prefix, home.environment)} in account ${account}.`
+    `with sts:AssumeRole. Run ${installTarget(prefix, home.environment, region)} in account ${account}.`
   );
 }
