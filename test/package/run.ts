@@ -16,6 +16,9 @@ const IMPORTS = "import { App, Stack } from 'aws-cdk-lib';\nimport { ControlPlan
 const REQUIRES = "const { App, Stack } = require('aws-cdk-lib');\nconst { ControlPlane } = require('cdkplane');\n";
 /** If a declaration named a file that is not shipped, its types would be `any`, and this would be no error. */
 const MISUSE = "// @ts-expect-error\nnew ControlPlane(new Stack(), 'Plane', { gc: { dryRun: 'yes' } });\n";
+const OLDEST_CDK = { 'aws-cdk-lib': '2.200.0', constructs: '^10.0.0' };
+/** With `--engine-strict`, a package that does not support this Node fails the install. */
+const INSTALL = ['install', '--engine-strict', '--no-audit', '--no-fund', '--prefer-offline'];
 
 const scratch = mkdtempSync(join(tmpdir(), 'cdkplane-package-'));
 const project = join(scratch, 'project');
@@ -79,11 +82,18 @@ function checkConstruct(): void {
 
 try {
   mkdirSync(project);
-  writeFileSync(join(project, 'package.json'), '{}');
-  run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source()]);
+  writeFileSync(join(project, 'package.json'), JSON.stringify({ dependencies: OLDEST_CDK }));
+  const from = source();
+  run('npm', [...INSTALL, from]);
+  console.log(`    node_modules has ${run('du', ['-sm', 'node_modules']).split('\t')[0]} MB`);
   checkContents(join(project, 'node_modules/cdkplane'));
   checkConstruct();
   assert.match(run('npx', ['--no', 'cdkplane', 'demo']), /Done in \d+ s/);
+
+  const bare = join(scratch, 'bare');
+  mkdirSync(bare);
+  writeFileSync(join(bare, 'package.json'), '{}');
+  if (!process.argv.includes('--git')) run('npm', [...INSTALL, '--package-lock-only', from], bare);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
