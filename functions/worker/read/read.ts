@@ -85,19 +85,13 @@ async function readOne(connection: Connection, resource: ResourceToRead): Promis
   return compare(connection, resource, decrypted);
 }
 
-/** The role is assumed here once, so that a refusal is the request's failure and not each resource's. */
-async function assumeRole({ backend, target }: Connection): Promise<void> {
-  if (target.environment.account === backend.environments.home.target.environment.account) return;
-  const { STSClient } = await import('@aws-sdk/client-sts');
-  await target.client(STSClient).config.credentials();
-}
-
 /** Compares resources with their properties, all at once. The caller keeps them within the services' rates. */
 export async function readResources(home: Connection, { environment, resources }: ReadRequest): Promise<ReadReply> {
   try {
     // The schema cache is read and never written.
     const connection = inEnvironment({ ...home, backend: { ...home.backend, readOnly: true } }, environment);
-    await assumeRole(connection);
+    // A role that refuses is the request's failure, and not each resource's.
+    await home.backend.environments.assertReachable(connection.backend.account);
     return { readings: await Promise.all(resources.map((resource) => readOne(connection, resource))) };
   } catch (error) {
     if (error instanceof CdkplaneError) return { failure: error.toFailure() };
