@@ -6,14 +6,16 @@ import { type BusEvent, EVENT_SOURCE, type RunFinished, type RunStatus } from '.
 import { type Counts, originOf } from '../protocol/event';
 import type { Plan } from '../protocol/plan';
 import { hideEncrypted } from '../secrets/tokens';
+import type { StackDrift } from '../store/drift/result';
 import type { OpenRun } from '../store/open-run';
 import { finishOf, type StoredEvent } from './stored';
 
 /** How long a task waits for EventBridge. */
 const TIMEOUT_MS = 2_000;
-// With these two, an event stays under 128 KB even if JSON escapes every character. PutEvents takes at least 256 KB.
+// With these limits, an event stays under 128 KB even if JSON escapes every character. PutEvents takes at least 256 KB.
 const LONGEST_TEXT = 2_048;
 const MOST_STACKS = 100;
+const DRIFT = { resources: 25, paths: 5, pathLength: 100 };
 
 const NO_COUNTS: Counts = { created: 0, updated: 0, deleted: 0 };
 
@@ -136,6 +138,32 @@ export function sendApprovalRequired(region: string, executionArn: string, plan:
         resetsParameters: Boolean(stack.parameterResets?.length),
       })),
       ...originOf(plan),
+    },
+  });
+}
+
+/** Call this once the result is stored. */
+export function sendDriftChecked(region: string, executionArn: string, drift: StackDrift): Promise<void> {
+  const { stackName, environment, status, checkedAt, inSync, drifted, unchecked } = drift;
+  return send(region, {
+    type: 'Drift Checked',
+    detail: {
+      version: 1,
+      prefix: prefixOf(executionArn),
+      executionArn,
+      stackName,
+      environment,
+      status,
+      checkedAt,
+      counts: { inSync, drifted: drifted.length, unchecked: unchecked.length },
+      drifted: drifted.slice(0, DRIFT.resources).map((resource) => ({
+        logicalId: resource.logicalId,
+        stackName: resource.stackName,
+        resourceType: resource.resourceType,
+        status: resource.status,
+        paths: resource.differences.slice(0, DRIFT.paths).map(({ path }) => path.slice(0, DRIFT.pathLength)),
+      })),
+      reason: status === 'NOT_CHECKED' ? unchecked[0]?.reason : undefined,
     },
   });
 }

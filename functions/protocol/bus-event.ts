@@ -48,5 +48,29 @@ interface ApprovalRequired extends Detail, Provenance, Pick<Plan, 'planId' | 'co
   stacks: StackSummary[];
 }
 
+interface DriftedResource {
+  logicalId: string;
+  /** Only for a resource of a nested stack. */
+  stackName?: string;
+  resourceType: string;
+  status: 'MODIFIED' | 'DELETED';
+  /** The first few that differ. No value is sent. */
+  paths: string[];
+}
+
+interface DriftChecked extends Detail {
+  stackName: string;
+  environment?: string;
+  status: 'DRIFTED' | 'IN_SYNC' | 'PARTLY_CHECKED' | 'NOT_CHECKED';
+  checkedAt: string;
+  counts: { inSync: number; drifted: number; unchecked: number };
+  /** It may list only the first. */
+  drifted: DriftedResource[];
+  /** Why a stack is `NOT_CHECKED`. */
+  reason?: string;
+}
+
 export type BusEvent =
-  { type: 'Run Finished'; detail: RunFinished } | { type: 'Approval Required'; detail: ApprovalRequired };
+  | { type: 'Run Finished'; detail: RunFinished }
+  | { type: 'Approval Required'; detail: ApprovalRequired }
+  | { type: 'Drift Checked'; detail: DriftChecked };

@@ -1,11 +1,13 @@
 import { Hono } from 'hono';
 import { CdkplaneError, messageOf, nameOf } from '../core/errors';
 import { log } from '../core/log';
+import type { Environments } from '../store/backend';
 import type { Bucket } from '../store/bucket';
 import type { StateBucket } from '../store/state-bucket';
 import { describeApi } from './openapi';
 import page from './page.generated.json';
 import { getGcReportRoute, listGcReportsRoute } from './routes/gc';
+import { getDriftRoute } from './routes/get-drift';
 import { getPlanRoute } from './routes/get-plan';
 import { getRunRoute } from './routes/get-run';
 import { getStackRoute } from './routes/get-stack';
@@ -15,6 +17,7 @@ import { listRunsRoute } from './routes/list-runs';
 import { listStacksRoute } from './routes/list-stacks';
 import { ApiError, isApiErrorCode } from './shared/api-error';
 import { MOST_BODY_BYTES } from './shared/paging';
+import { storageOf } from './shared/storage';
 
 const ROUTES = [
   listStacksRoute,
@@ -22,6 +25,7 @@ const ROUTES = [
   listRunsRoute,
   getRunRoute,
   listReleasesRoute,
+  getDriftRoute,
   listPlansRoute,
   getPlanRoute,
   listGcReportsRoute,
@@ -29,7 +33,8 @@ const ROUTES = [
 ];
 
 /** Serves the read-only API and the web page from the state bucket, and stored plans from the work bucket. */
-export function createApp(state: StateBucket, work: Bucket): Hono {
+export function createApp(state: StateBucket, work: Bucket, environments?: Environments): Hono {
+  const storage = storageOf(state, work, environments);
   const app = new Hono({ strict: false });
   app.use(async (context, next) => {
     await next();
@@ -47,7 +52,7 @@ export function createApp(state: StateBucket, work: Bucket): Hono {
 
   for (const route of ROUTES) {
     app.get(route.path.replace(/\{(\w+)\}/g, ':$1'), async ({ req }) =>
-      withinLimit(await route.respond(req.param(), req.query(), state, work)),
+      withinLimit(await route.respond(req.param(), req.query(), storage)),
     );
   }
   app.get('/openapi.json', (context) => context.json(describeApi(ROUTES)));

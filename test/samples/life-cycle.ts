@@ -3,6 +3,7 @@ import { SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { LocalCloud } from '../../emulator';
 import { clientAt, ENVIRONMENT } from '../../emulator/shared/account';
 import { messageOf } from '../../functions/core/errors';
+import { isCustomResource } from '../../functions/core/resource-types';
 import { Bucket } from '../../functions/store/bucket';
 import { zipped } from '../functions/assembly/fixtures';
 import { watchAccount } from '../support/inventory';
@@ -31,9 +32,26 @@ function assertNone(found: readonly string[], problem: string) {
   if (found.length > 0) throw new Error(`${problem}: ${found.join(', ')}`);
 }
 
+/** Every resource must have been read, so that a check which sees nothing cannot pass. A custom resource has no read. */
+async function assertNoDrift(cloud: LocalCloud, stackName: string) {
+  const [{ drifted, unchecked }] = (await execute(cloud, 'drift', { stackName }, 'drift')).stacks;
+  assertNone(
+    drifted.map(({ resourceType, logicalId, status, differences }) =>
+      [resourceType, logicalId, status, JSON.stringify(differences)].join(' '),
+    ),
+    'drifted straight after the deploy',
+  );
+  assertNone(
+    unchecked
+      .filter(({ resourceType = '' }) => !isCustomResource(resourceType))
+      .map(({ resourceType, logicalId, reason }) => `${resourceType} ${logicalId} (${reason})`),
+    'not checked for drift',
+  );
+}
+
 type Comparison = Awaited<ReturnType<typeof watchAccount>>;
 
-/** Deploys a template, deploys it again and destroys it. Gives the records that are retained, or throws what went wrong. */
+/** Deploys, checks for drift, deploys again and destroys. Gives the records that are retained, or throws what went wrong. */
 async function liveThrough(cloud: LocalCloud, stackName: string, template: string, compareWith: Comparison) {
   const { stateBucket, workBucket, defaultAssetStorage } = cloud.installation;
   const s3 = clientAt(S3Client, cloud.endpoint);
@@ -50,6 +68,8 @@ async function liveThrough(cloud: LocalCloud, stackName: string, template: strin
   const deployed = await readState();
   const records = Object.values(JSON.parse(deployed.text).resources);
   assertNone((await compareWith(records)).missing, 'recorded but not in the account');
+
+  await assertNoDrift(cloud, stackName);
 
   const { runId } = await execute(cloud, 'deploy', source, 'second deploy');
   if (!runId) throw new Error('the second deploy has no run id');

@@ -1,4 +1,4 @@
-// Takes each public template through deploy, redeploy and destroy. run.ts starts this, and watches its memory.
+// Takes each public template through deploy, drift check, redeploy and destroy. run.ts starts this, and watches its memory.
 import '../support/offline';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

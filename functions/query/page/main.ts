@@ -16,7 +16,8 @@ function viewAt(hash: string, refreshNow: RefreshNow): View {
   if (section === 'gc') return name ? gcReportView(name) : gcListView(refreshNow);
   if (section === 'plans') return name ? planView(name) : plansView(refreshNow);
   if (section !== 'stacks' || !name) return stacksView();
-  const stack = { stackName: name, region: searchParams.get('region') ?? undefined };
+  const [region, account] = ['region', 'account'].map((parameter) => searchParams.get(parameter) ?? undefined);
+  const stack = { stackName: name, region, account };
   return runId ? runView(stack, runId) : stackView(stack, refreshNow);
 }
 

@@ -16,7 +16,7 @@ export const listGcReportsRoute = defineRoute({
   summary: 'Reports of garbage collections and their dry runs, newest first',
   input: z.object({ limit: limitParameter(20, 100), cursor: cursorParameter(GC_REPORT_ID) }),
   output: listSchema,
-  async handle(input, bucket) {
+  async handle(input, { state: bucket }) {
     const page = await listGcReports(bucket, input);
     const reports = fitting(page.reports);
     return { reports, nextCursor: reports.length < page.reports.length ? reports.at(-1)?.reportId : page.nextCursor };
@@ -29,7 +29,7 @@ export const getGcReportRoute = defineRoute({
   summary: 'One report: what was deleted, what was kept, and why',
   input: z.object({ id: z.string().regex(GC_REPORT_ID, 'must be a reportId, like 20260813T051530123Z-1a2b3c4d') }),
   output: reportSchema,
-  async handle({ id }, bucket) {
+  async handle({ id }, { state: bucket }) {
     const report = await readGcReport(bucket, id);
     if (!report) throw new ApiError('REPORT_NOT_FOUND', `There is no gc report ${id}. /v1/gc lists them.`);
     return report;

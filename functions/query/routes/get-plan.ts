@@ -12,6 +12,7 @@ const { shape } = changeSetSchema;
 const stackSchema = changeSetSchema
   .pick({
     stackName: true,
+    environment: true,
     changes: true,
     securityChanges: true,
     parameterResets: true,
@@ -71,7 +72,7 @@ export const getPlanRoute = defineRoute({
   summary: 'One stored plan: its changes, risks and refusals, and whether it can still be applied',
   input: z.object({ planId: z.string().describe('Such as 20260813T051530123Z-1a2b3c4d.') }),
   output,
-  async handle({ planId }, _state, work) {
+  async handle({ planId }, { work }) {
     const plan = await findPlan(work, planId);
     if (!plan) throw planNotFound(planId);
     return fitted(viewOf(plan));

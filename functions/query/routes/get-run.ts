@@ -7,16 +7,18 @@ import { RUN_ID, type StackRef } from '../../store/keys';
 import { parentOf } from '../../store/stacks';
 import type { StateBucket } from '../../store/state-bucket';
 import { ApiError } from '../shared/api-error';
-import { locateStack } from '../shared/locate';
+import { findStack } from '../shared/locate';
 import { offsetCursor, pagedReply, pageOf } from '../shared/paging';
 import { limitParameter, oneOf, stackInput, wholeNumber } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
+import { placeShape } from '../shared/storage';
 
 const LATEST = 'latest';
 
 const output = pagedReply({
   stackName: z.string(),
   region: z.string(),
+  ...placeShape,
   run: runSchema,
   events: z.array(storedEventSchema),
   settled: z.number().describe('How many events keep their position. To follow a run, pass it as `after`.'),
@@ -44,13 +46,14 @@ export const getRunRoute = defineRoute({
   }),
   output,
   text: 'One row for each event. The next cursor, if any, is in the header `x-next-cursor`.',
-  async handle({ stack: stackName, runId, region, after, format, limit, cursor }, bucket) {
-    const stack = await locateStack(bucket, stackName, region);
+  async handle(input, storage) {
+    const { stack: stackName, runId, after, format, limit, cursor } = input;
+    const { bucket, stack, place } = await findStack(storage, input);
     const history = stack && (await findRun(bucket, stack, runId));
     if (!stack || !history) throw runNotFound(stackName, runId);
 
     const { items: events, nextCursor } = pageOf(history.events, Number(cursor ?? after), limit);
-    if (format === 'json') return { ...stack, ...history, events, nextCursor };
+    if (format === 'json') return { ...stack, ...place, ...history, events, nextCursor };
     return new Response(events.map((event) => `${renderEvent(event, { stackName })}\n`).join(''), {
       headers: { 'content-type': 'text/plain; charset=utf-8', ...(nextCursor && { 'x-next-cursor': nextCursor }) },
     });

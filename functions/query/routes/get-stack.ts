@@ -8,10 +8,11 @@ import { isLive, parseLock } from '../../store/lock';
 import { parentOf, readListedState } from '../../store/stacks';
 import { layerOf, type ResourceRecord, type StackState } from '../../store/state';
 import type { StateBucket } from '../../store/state-bucket';
-import { locateStack, stackNotFound } from '../shared/locate';
+import { findStack, stackNotFound } from '../shared/locate';
 import { fitting, offsetCursor, pagedReply, pageOf } from '../shared/paging';
 import { limitParameter, stackInput } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
+import { placeShape } from '../shared/storage';
 
 const MOST_EXTRA_BYTES = 400_000;
 
@@ -32,6 +33,7 @@ const lockSchema = z.object({
 const output = pagedReply({
   stackName: z.string(),
   region: z.string().optional().describe('Absent only for a version 1 record that names none.'),
+  ...placeShape,
   parentStack: z.string().optional().describe("A nested stack's events are in its root stack's runs."),
   destroyed: z.boolean().describe('It has history but no state, and no run is creating it.'),
   resources: z.array(resourceSchema),
@@ -53,8 +55,9 @@ export const getStackRoute = defineRoute({
   summary: "A stack's resources, outputs and lock, without any properties",
   input: stackInput.extend({ limit: limitParameter(2_500, 2_500), cursor: offsetCursor }),
   output,
-  async handle({ stack: stackName, region, limit, cursor }, bucket) {
-    const stack = await locateStack(bucket, stackName, region);
+  async handle(input, storage) {
+    const { stack: stackName, limit, cursor } = input;
+    const { bucket, stack, place } = await findStack(storage, input);
     const [state, lock] = await Promise.all([
       readListedState(bucket, stack ?? { stackName }),
       stack && readLock(bucket, stack),
@@ -67,6 +70,7 @@ export const getStackRoute = defineRoute({
     return {
       stackName,
       region: stack?.region ?? state?.region,
+      ...place,
       parentStack: parentOf(stackName),
       destroyed: !state && !lastRun?.running && (!lock || lock.expired),
       resources: items,

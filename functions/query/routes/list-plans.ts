@@ -17,6 +17,10 @@ const READS_AT_ONCE = 10;
 
 const summarySchema = planHeadSchema.extend({
   stackNames: z.array(z.string()),
+  stacks: z
+    .array(z.object({ stackName: z.string(), environment: z.string().optional() }))
+    .optional()
+    .describe('Present when any of them is outside the home environment.'),
   changeCount: z.number(),
   broadensPermissions: z.boolean(),
   losesData: z.boolean(),
@@ -38,6 +42,9 @@ async function summarize(work: Bucket, planId: string): Promise<PlanSummary | un
   return {
     ...planHeadSchema.parse(plan),
     stackNames: stacks.map(({ stackName }) => stackName),
+    stacks: stacks.some(({ environment }) => environment)
+      ? stacks.map(({ stackName, environment }) => ({ stackName, environment }))
+      : undefined,
     changeCount: stacks.flatMap(({ changes }) => changes).length,
     broadensPermissions: stacks.some(({ broadensPermissions }) => broadensPermissions),
     losesData: stacks.some(({ losesData }) => losesData.length > 0),
@@ -50,7 +57,7 @@ export const listPlansRoute = defineRoute({
   summary: 'Stored plans, newest first',
   input: z.object({ limit: limitParameter(20, 50), cursor: cursorParameter(TIMED_ID) }),
   output,
-  async handle({ limit, cursor }, _state, work) {
+  async handle({ limit, cursor }, { work }) {
     const folders = await collect(work.folders(WORK_FOLDERS.plans));
     const ids = folders.filter((id) => TIMED_ID.test(id) && (cursor === undefined || id < cursor)).reverse();
     const page = ids.slice(0, limit);

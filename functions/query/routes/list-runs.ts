@@ -2,12 +2,18 @@ import * as z from 'zod';
 import { listRuns } from '../../events/list';
 import { type Run, runSchema } from '../../events/read';
 import { RUN_ID } from '../../store/keys';
-import { locateStack } from '../shared/locate';
+import { findStack } from '../shared/locate';
 import { fitting, pagedReply } from '../shared/paging';
 import { cursorParameter, limitParameter, oneOf, stackInput } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
+import { placeShape } from '../shared/storage';
 
-const output = pagedReply({ stackName: z.string(), region: z.string().optional(), runs: z.array(runSchema) });
+const output = pagedReply({
+  stackName: z.string(),
+  region: z.string().optional(),
+  ...placeShape,
+  runs: z.array(runSchema),
+});
 
 export type RunList = z.infer<typeof output>;
 
@@ -22,12 +28,13 @@ export const listRunsRoute = defineRoute({
     cursor: cursorParameter(RUN_ID),
   }),
   output,
-  async handle({ stack: stackName, region, result, command, limit, cursor }, bucket) {
-    const stack = await locateStack(bucket, stackName, region);
+  async handle(input, storage) {
+    const { stack: stackName, result, command, limit, cursor } = input;
+    const { bucket, stack, place } = await findStack(storage, input);
     if (!stack) return { stackName, runs: [] };
     const matches = (run: Run): boolean => (!result || run.result === result) && (!command || run.command === command);
     const page = await listRuns(bucket, stack, { limit, before: cursor, matches });
     const runs = fitting(page.runs);
-    return { ...stack, runs, nextCursor: runs.length < page.runs.length ? runs.at(-1)?.runId : page.next };
+    return { ...stack, ...place, runs, nextCursor: runs.length < page.runs.length ? runs.at(-1)?.runId : page.next };
   },
 });

@@ -3,6 +3,8 @@ import { didYouMean } from '../../core/suggest';
 import type { StackRef } from '../../store/keys';
 import { listRegions, listStackNames } from '../../store/stacks';
 import type { StateBucket } from '../../store/state-bucket';
+import type { StackInput } from './parameters';
+import type { Account, Place, Storage } from './storage';
 
 /**
  * Finds a stack's region from its keys, since its history remains after its state is deleted.
@@ -32,4 +34,41 @@ export async function stackNotFound(bucket: StateBucket, stackName: string): Pro
     'STACK_NOT_FOUND',
     `No stack named "${stackName}" has state or history.${didYouMean(stackName, others)}`,
   );
+}
+
+type RegionsOf = (bucket: StateBucket, stackName: string) => Promise<string[]>;
+
+/** The account that a request means. If none has the stack, it is the one whose error says most. */
+export async function accountOf(
+  { accounts }: Storage,
+  { stack, region, account }: StackInput,
+  regionsOf: RegionsOf = listRegions,
+): Promise<Account> {
+  const candidates = accounts.filter(({ id }) => id === (account ?? id));
+  const [first] = candidates;
+  if (!first) {
+    const known = accounts.map(({ id }) => id).join(', ');
+    throw new CdkplaneError('STACK_NOT_FOUND', `The control plane has no stacks in ${account}, only in ${known}.`);
+  }
+  if (candidates.length === 1) return first;
+  const regions = await Promise.all(candidates.map(({ bucket }) => regionsOf(bucket, stack)));
+  const holders = candidates.filter((_, index) => regions[index]?.some((one) => one === (region ?? one)));
+  if (holders.length <= 1 || holders[0] === first) {
+    return holders[0] ?? candidates.find((_, index) => regions[index]?.length) ?? first;
+  }
+  throw new CdkplaneError(
+    'INVALID_INPUT',
+    `The stack "${stack}" is in the accounts ${holders.map(({ id }) => id).join(' and ')}. ` +
+      'Choose one with "account" (--environment on the command line).',
+  );
+}
+
+/** The stack of a request, as `locateStack` gives it, and the part of the bucket that has it. */
+export async function findStack(
+  storage: Storage,
+  input: StackInput,
+): Promise<{ bucket: StateBucket; stack: StackRef | undefined; place: Place }> {
+  const account = await accountOf(storage, input);
+  const stack = await locateStack(account.bucket, input.stack, input.region);
+  return { bucket: account.bucket, stack, place: storage.placeOf(account, stack?.region) };
 }

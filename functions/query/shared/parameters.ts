@@ -17,8 +17,15 @@ const regionParameter = z
   .optional()
   .describe('Needed only for a stack that is in several regions.');
 
+const accountParameter = z
+  .string()
+  .regex(/^\d{12}$/, 'must be the 12 digits of an account')
+  .optional()
+  .describe("By default the control plane's own account if that has the stack, and otherwise the only one that does.");
+
 /** Every route under `/v1/stacks/{stack}` extends this input. */
-export const stackInput = z.object({ stack: stackParameter, region: regionParameter });
+export const stackInput = z.object({ stack: stackParameter, region: regionParameter, account: accountParameter });
+export type StackInput = z.output<typeof stackInput>;
 
 export function wholeNumber(least: number, most: number): z.ZodCoercedNumber {
   const error = `must be a whole number from ${least} to ${most}`;

@@ -1,8 +1,7 @@
 import type * as z from 'zod';
 import { didYouMean } from '../../core/suggest';
-import type { Bucket } from '../../store/bucket';
-import type { StateBucket } from '../../store/state-bucket';
 import { ApiError } from './api-error';
+import type { Storage } from './storage';
 
 /** Defines a GET route. The same schemas validate its requests, type its handler and describe it in OpenAPI. */
 interface RouteDefinition<Input extends z.ZodObject, Output extends z.ZodType> {
@@ -15,16 +14,11 @@ interface RouteDefinition<Input extends z.ZodObject, Output extends z.ZodType> {
   output: Output;
   /** Describes what `format=text` gives, on a route that has it. */
   text?: string;
-  handle(input: z.output<Input>, state: StateBucket, work: Bucket): Promise<z.output<Output> | Response>;
+  handle(input: z.output<Input>, storage: Storage): Promise<z.output<Output> | Response>;
 }
 
 export interface Route extends Omit<RouteDefinition<z.ZodObject, z.ZodType>, 'handle'> {
-  respond(
-    path: Record<string, string>,
-    query: Record<string, string>,
-    state: StateBucket,
-    work: Bucket,
-  ): Promise<Response>;
+  respond(path: Record<string, string>, query: Record<string, string>, storage: Storage): Promise<Response>;
 }
 
 export function defineRoute<Input extends z.ZodObject, Output extends z.ZodType>(
@@ -32,7 +26,7 @@ export function defineRoute<Input extends z.ZodObject, Output extends z.ZodType>
 ): Route {
   return {
     ...definition,
-    async respond(path, query, state, work): Promise<Response> {
+    async respond(path, query, storage): Promise<Response> {
       refuseUnknown(
         query,
         Object.keys(definition.input.shape).filter((name) => !Object.hasOwn(path, name)),
@@ -42,7 +36,7 @@ export function defineRoute<Input extends z.ZodObject, Output extends z.ZodType>
         const problems = input.error.issues.map((issue) => `"${issue.path.join('.')}" ${issue.message}.`);
         throw new ApiError('INVALID_INPUT', problems.join(' '));
       }
-      const result = await definition.handle(input.data, state, work);
+      const result = await definition.handle(input.data, storage);
       return result instanceof Response ? result : Response.json(result);
     },
   };

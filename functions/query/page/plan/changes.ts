@@ -38,7 +38,7 @@ function propertyList(properties: readonly PropertyReview[]): Child {
   return h('details', {}, h('summary.muted', {}, `${lines.length} lines`), list);
 }
 
-function changeItem({ action, title, note, alerts, hint, properties }: ChangeReview): HTMLElement {
+export function changeItem({ action, title, note, alerts, hint, properties }: ChangeReview): HTMLElement {
   const mark = h('code.toned', { 'data-tone': ACTION_TONES[action], title: action.toLowerCase() }, MARKS[action]);
   return h(
     'li',

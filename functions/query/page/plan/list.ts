@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../../core/environment';
 import type { PlanList, PlanSummary } from '../../routes/list-plans';
 import { getPages } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
@@ -6,6 +7,8 @@ import { badge, card, code, empty, filter, heading, link, moreButton, table, whe
 import { whoAndWhy } from '../shared/provenance';
 import { POLL_MS, type RefreshNow, type View } from '../shared/view';
 import { statusBadge } from './status';
+
+const namesIn = ({ stacks, stackNames }: PlanSummary): string[] => stacks?.map(qualifiedName) ?? stackNames;
 
 export function plansView(refreshNow: RefreshNow): View {
   let plans: PlanSummary[] = [];
@@ -18,8 +21,8 @@ export function plansView(refreshNow: RefreshNow): View {
   });
 
   function draw(): void {
-    const shown = plans.filter(({ planId, status, stackNames, caller, gitCommit, message }) =>
-      search.matches(planId, status, ...stackNames, caller, gitCommit, message),
+    const shown = plans.filter((plan) =>
+      search.matches(plan.planId, plan.status, ...namesIn(plan), plan.caller, plan.gitCommit, plan.message),
     );
     if (shown.length > 0) update(list, planTable(shown));
     else if (plans.length > 0) update(list, empty('No plan matches.'));
@@ -56,7 +59,7 @@ function planTable(plans: readonly PlanSummary[]): HTMLElement {
   return table(plans, [
     ['Plan', ({ planId }) => link(links.plan(planId), code(planId))],
     ['Status', statusBadge],
-    ['Would', ({ command, stackNames }) => `${command} ${stackNames.join(', ')}`, 'text'],
+    ['Would', (plan) => `${plan.command} ${namesIn(plan).join(', ')}`, 'text'],
     ['Changes', ({ changeCount }) => `${changeCount}`, 'number'],
     ['Risks', risksOf],
     ['Who and why', whoAndWhy, 'long'],

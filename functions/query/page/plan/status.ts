@@ -1,3 +1,4 @@
+import { parseEnvironmentUri } from '../../../core/environment';
 import { applyCommand, obstacleTo } from '../../../review/plan';
 import type { PlanView } from '../../routes/get-plan';
 import { h } from '../shared/dom';
@@ -37,7 +38,8 @@ function appliedNotice({ stacks }: PlanView, applied: NonNullable<PlanView['appl
   const region = executionArn.split(':')[3];
   // The mark does not say to which of several stacks the run belongs.
   const [only] = stacks.length === 1 ? stacks : [];
-  const run = only ? link(links.run({ stackName: only.stackName, region }, runId), code(runId)) : code(runId);
+  const place = parseEnvironmentUri(only?.environment ?? '') ?? { region };
+  const run = only ? link(links.run({ stackName: only.stackName, ...place }, runId), code(runId)) : code(runId);
   const story = [' began to apply this plan ', ago(timeOf(appliedAt)), '. Its history says how it ended.'];
   return notice('quiet', 'Already applied', h('p', {}, 'The run ', run, ...story));
 }

@@ -7,7 +7,7 @@ import type { RunView } from '../../routes/get-run';
 import { get } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
 import { timeOf } from '../shared/format';
-import { links, type StackAddress } from '../shared/links';
+import { links, placeOf, type StackAddress } from '../shared/links';
 import { code, facts, heading, lengthOf, link, notice, resultBadge, when } from '../shared/parts';
 import { POLL_MS, type View } from '../shared/view';
 import { criticalPath } from './critical-path';
@@ -41,7 +41,7 @@ export function runView(stack: StackAddress, wanted: string): View {
   });
 
   async function read(after: number): Promise<RunView> {
-    const reply = await get<RunView>(['stacks', stack.stackName, 'runs', runId], { region: stack.region, after });
+    const reply = await get<RunView>(['stacks', stack.stackName, 'runs', runId], { ...placeOf(stack), after });
     // Later polls use the run's id, because a newer run may become "latest".
     runId = reply.run.runId;
     return reply;
@@ -90,12 +90,13 @@ function chartOf(run: Run, events: readonly StoredEvent[]): Chart {
   };
 }
 
-function summary({ stackName, region, run }: RunView, events: readonly StoredEvent[]): Child[] {
+function summary(view: RunView, events: readonly StoredEvent[]): Child[] {
+  const { stackName, account, region, run } = view;
   const counts = events.findLast(({ eventType }) => eventType === 'RUN_FINISHED')?.counts ?? {};
   const changes = Object.entries(counts).flatMap(([name, count]) => (count === 0 ? [] : `${count ?? '?'} ${name}`));
   const undone = events.filter(({ eventType }) => eventType === 'ROLLBACK_RESOURCE_SUCCEEDED').length;
   if (undone > 0) changes.push(`${undone} rolled back`);
-  const trail = [link(links.stacks, 'Stacks'), link(links.stack({ stackName, region }), stackName), code(run.runId)];
+  const trail = [link(links.stacks, 'Stacks'), link(links.stack(view), stackName), code(run.runId)];
   const command = run.command ?? 'run';
   return [
     heading(trail, `${command.charAt(0).toUpperCase()}${command.slice(1)} ${stackName}`, resultBadge(run)),
@@ -103,10 +104,11 @@ function summary({ stackName, region, run }: RunView, events: readonly StoredEve
       ['Started', when(run.startedAt)],
       [run.running ? 'Running for' : 'Took', lengthOf(run)],
       ['Changes', changes.join(', ')],
+      ['Account', account],
       ['Region', region],
       ['Version', run.cdkdVersion],
       ['Plan', run.planId && link(links.plan(run.planId), code(run.planId))],
-      ['Returns to', run.release && link(links.run({ stackName, region }, run.release), code(run.release))],
+      ['Returns to', run.release && link(links.run(view, run.release), code(run.release))],
       ...provenanceOf(run),
     ]),
   ];

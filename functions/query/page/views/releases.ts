@@ -1,8 +1,9 @@
+import { qualifiedName, type StackLocation } from '../../../core/environment';
 import type { ReleaseSummary } from '../../../store/releases';
 import type { ReleaseList } from '../../routes/list-releases';
 import { getPages, PermanentError } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
-import { links, type StackAddress } from '../shared/links';
+import { links, placeOf, type StackAddress } from '../shared/links';
 import { card, code, command, empty, link, moreButton, muted, table, when } from '../shared/parts';
 import { whoAndWhy } from '../shared/provenance';
 import type { RefreshNow } from '../shared/view';
@@ -26,12 +27,12 @@ export function releasesCard(
     async refresh(): Promise<void> {
       try {
         const path = ['stacks', stack.stackName, 'releases'];
-        const query = { region: stack.region, limit: PAGE };
+        const query = { ...placeOf(stack), limit: PAGE };
         const pages = await getPages<ReleaseList>(path, query, ({ length }) => length >= wantedPages);
         const releases = pages.flatMap((page) => page.releases);
         element.hidden = releases.length === 0;
         more.hidden = pages.at(-1)?.nextCursor === undefined;
-        update(list, releaseTable(stack, releases));
+        update(list, releaseTable({ ...stack, environment: pages[0].environment }, releases));
       } catch (error) {
         // A damaged release must not hide the stack.
         if (!(error instanceof PermanentError)) throw error;
@@ -42,7 +43,7 @@ export function releasesCard(
   };
 }
 
-function releaseTable(stack: StackAddress, releases: readonly ReleaseSummary[]): HTMLElement {
+function releaseTable(stack: StackAddress & StackLocation, releases: readonly ReleaseSummary[]): HTMLElement {
   const name = ({ runId, returnedTo }: ReleaseSummary): Child[] => [
     link(links.run(stack, runId), code(runId)),
     returnedTo && h('div.particulars', {}, `returned to ${returnedTo}`),
@@ -51,6 +52,6 @@ function releaseTable(stack: StackAddress, releases: readonly ReleaseSummary[]):
     ['Release', name],
     ['Deployed', ({ deployedAt }) => when(deployedAt)],
     ['Who and why', whoAndWhy, 'long'],
-    ['To go back', ({ runId }) => command(`cdkplane deploy ${stack.stackName} --release ${runId}`)],
+    ['To go back', ({ runId }) => command(`cdkplane deploy ${qualifiedName(stack)} --release ${runId}`)],
   ]);
 }

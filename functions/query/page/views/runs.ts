@@ -2,7 +2,7 @@ import type { Run } from '../../../events/read';
 import type { RunList } from '../../routes/list-runs';
 import { getPages } from '../shared/api';
 import { h, update } from '../shared/dom';
-import { links, type StackAddress } from '../shared/links';
+import { links, placeOf, type StackAddress } from '../shared/links';
 import { card, choice, code, empty, lengthOf, link, moreButton, resultBadge, table, when } from '../shared/parts';
 import { whoAndWhy } from '../shared/provenance';
 import type { RefreshNow } from '../shared/view';
@@ -30,7 +30,7 @@ export function runsCard(
   return {
     element: card('Runs', [result, command], list, more),
     async refresh(): Promise<void> {
-      const query = { region: stack.region, result: result.value, command: command.value };
+      const query = { ...placeOf(stack), result: result.value, command: command.value };
       const path = ['stacks', stack.stackName, 'runs'];
       const runs = runsIn(await getPages<RunList>(path, query, (pages) => runsIn(pages).length > wanted));
       more.hidden = runs.length <= wanted;

@@ -2,7 +2,7 @@ import type { StackResource, StackView } from '../../routes/get-stack';
 import { getPages } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
 import { ago, shortType } from '../shared/format';
-import { links, type StackAddress } from '../shared/links';
+import { links, placeOf, type StackAddress } from '../shared/links';
 import {
   badge,
   type Column,
@@ -18,6 +18,7 @@ import {
   table,
 } from '../shared/parts';
 import { POLL_MS, type RefreshNow, type View } from '../shared/view';
+import { driftCard } from './drift';
 import { releasesCard } from './releases';
 import { runsCard } from './runs';
 
@@ -34,6 +35,7 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
   const resourceList = h('div');
   const bottom = h('div.view');
   const search = filter('Filter resources', drawResources);
+  const drift = driftCard(address);
   const runs = runsCard(address, refreshNow);
   const releases = releasesCard(address, refreshNow);
 
@@ -51,6 +53,7 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
       'div.view',
       {},
       top,
+      drift.element,
       runs.element,
       releases.element,
       card('Resources', [search.element], resourceList),
@@ -58,12 +61,14 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
     ),
     async refresh(): Promise<number> {
       const [pages] = await Promise.all([
-        getPages<StackView>(['stacks', address.stackName], { region: address.region }),
+        getPages<StackView>(['stacks', address.stackName], placeOf(address)),
+        drift.refresh(),
         runs.refresh(),
         releases.refresh(),
       ]);
       const [stack] = pages;
       resources = pages.flatMap((page) => page.resources).sort((a, b) => a.logicalId.localeCompare(b.logicalId));
+      drift.element.hidden = stack.destroyed;
       runs.element.hidden = stack.parentStack !== undefined;
       update(top, ...summary(stack, resources));
       drawResources();
@@ -74,13 +79,14 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
 }
 
 function summary(stack: StackView, resources: readonly StackResource[]): Child[] {
-  const { stackName, region, parentStack, destroyed, lock } = stack;
+  const { stackName, account, region, parentStack, destroyed, lock } = stack;
   const count = (layer: string): string => `${resources.filter(({ provisionedBy }) => provisionedBy === layer).length}`;
-  const parent = parentStack ? [link(links.stack({ stackName: parentStack, region }), parentStack)] : [];
+  const parent = parentStack ? [link(links.stack({ ...stack, stackName: parentStack }), parentStack)] : [];
   const name = parentStack ? stackName.slice(parentStack.length + 1) : stackName;
   return [
     heading([link(links.stacks, 'Stacks'), ...parent], name, destroyed && badge('quiet', 'Only history is left')),
     facts([
+      ['Account', account],
       ['Region', region],
       ['Resources', `${resources.length}`],
       ['Through the SDK', count('sdk')],
@@ -105,10 +111,10 @@ function lockNotice(stack: StackAddress, lock: NonNullable<StackView['lock']>): 
   return lock.expired ? notice('quiet', 'Expired lock', story) : notice('live', 'Locked', story);
 }
 
-function resourceColumns({ stackName, region }: StackAddress): Column<StackResource>[] {
+function resourceColumns(stack: StackAddress): Column<StackResource>[] {
   const name = ({ logicalId, resourceType }: StackResource): Child =>
     resourceType === 'AWS::CloudFormation::Stack'
-      ? link(links.stack({ stackName: `${stackName}~${logicalId}`, region }), logicalId)
+      ? link(links.stack({ ...stack, stackName: `${stack.stackName}~${logicalId}` }), logicalId)
       : logicalId;
   return [
     ['Logical id', name, 'long'],
