@@ -1,27 +1,37 @@
+import { qualifiedName } from '../../functions/core/environment';
+import { CdkplaneError } from '../../functions/core/errors';
 import type { DriftOutput } from '../../functions/store/drift/result';
+import { stacksNamed } from '../app/deployed-stacks';
 import { screenOf } from '../diff/render';
 import { flagsOf } from '../shared/command-text';
-import type { EnvironmentOptions } from '../shared/environments/locate';
 import { execute } from '../shared/execution';
 import type { AppOptions } from '../shared/flags';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, progress } from '../shared/output';
-import { openSession, requireFeature } from '../shared/session';
+import { openSession, requireFeature, type Session } from '../shared/session';
 import { driftLines, nextSteps } from './text';
 
-interface DriftOptions extends GlobalOptions, AppOptions, EnvironmentOptions {
+interface DriftOptions extends GlobalOptions, AppOptions {
   fail?: boolean;
+}
+
+async function inputFor(session: Session, names: string[], options: DriftOptions): Promise<object> {
+  if (names.length === 0) return { environment: options.environment };
+  const stackNames = (await stacksNamed(session, names, options)).map(qualifiedName);
+  if (stackNames.length > 0) return { stackNames };
+  throw new CdkplaneError('STACK_NOT_FOUND', `No deployed stack matches ${names.join(' ')}. Deploy it first.`);
 }
 
 export async function detectDrift(names: string[], options: DriftOptions): Promise<void> {
   const session = await openSession(options);
   requireFeature(session, 'driftMachine', 'drift detection');
+  const input = await inputFor(session, names, options);
   progress('Reading the live resources...');
-  const output = await execute<DriftOutput>(session, 'drift', { stackNames: names, environment: options.environment });
+  const output = await execute<DriftOutput>(session, 'drift', input);
   printResult(options, output, driftLines(output.stacks, screenOf(process.stdout)));
 
   const drifted = output.stacks.filter(({ status }) => status === 'DRIFTED');
-  const flags = session.flags + flagsOf({ app: options.app });
+  const flags = session.flags + flagsOf({ app: options.app, environment: options.environment });
   if (drifted.length > 0 && !options.json) for (const line of nextSteps(drifted, flags)) progress(line);
   // A job that watches for drift must not pass when it has seen nothing of a stack.
   const unseen = output.stacks.some(({ status }) => status === 'NOT_CHECKED');

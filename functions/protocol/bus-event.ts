@@ -22,7 +22,7 @@ export interface RunFinished extends Detail, RunOrigin {
   /** Absent for the home environment. */
   environment?: string;
   runId: string;
-  command: Command;
+  command: Command | 'export';
   /** As the history has it. */
   result: RunResult | 'UNKNOWN';
   status: RunStatus;

@@ -51,10 +51,7 @@ async function readStack(context: Checking, root: StackRef, earlier?: Progress):
   if (earlier && !same(earlier.stateEtags, stateEtags)) return changing;
 
   const resources = resourcesOf(tree.stored);
-  const types = await typesOf(
-    context,
-    resources.map(({ record }) => record),
-  );
+  const types = await typesOf(context, resources);
   const ownClaims = new Claims();
   for (const [stackName, { state }] of tree.stored) await ownClaims.add(context, stackName, state);
   const reader = { context, types, ownClaims, allClaims: context.allClaims };

@@ -4,11 +4,11 @@ import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { settingsOf } from '../../engine';
 import { claimRuleOf } from '../../resource-types/claims';
-import { parentKey } from '../../resource-types/claims/claim';
 import type { TypeRegistry } from '../../resource-types/type-registry';
 import type { Connection } from '../../store/backend';
 import { listStacks } from '../../store/stacks';
 import { readState, recordsOf, type StackState } from '../../store/state';
+import { ClaimIndex } from '../live/claim-index';
 import { type Recorded, typesOf } from './records';
 
 const STATES_AT_ONCE = 16;
@@ -16,33 +16,21 @@ const STATES_AT_ONCE = 16;
 const holderOf = ({ backend }: Connection, { stackName, logicalId }: Omit<Recorded, 'record'>): string =>
   `${qualifiedName({ stackName, environment: backend.environment })}:${logicalId}`;
 
-/** Who claims which setting on each resource. A policy that another record puts on a role is not the role's drift. */
+/** The claims of some stacks' records. */
 export class Claims {
-  private readonly byParent = new Map<string, { holder: string; key: string }[]>();
+  private readonly index = new ClaimIndex<string>();
 
   async add(connection: Connection, stackName: string, state: StackState): Promise<void> {
     const claimants = recordsOf(state).filter(({ record }) => claimRuleOf(record.resourceType));
-    const types = await typesOf(
-      connection,
-      claimants.map(({ record }) => record),
-    );
+    const types = await typesOf(connection, claimants);
     for (const { logicalId, record } of claimants) {
-      const holder = holderOf(connection, { stackName, logicalId });
-      for (const { parent, key } of settingsOf(types, record)) {
-        const held = this.byParent.get(parent) ?? [];
-        held.push({ holder, key });
-        this.byParent.set(parent, held);
-      }
+      this.index.add(holderOf(connection, { stackName, logicalId }), settingsOf(types, record));
     }
   }
 
-  /** What other records claim on this resource, and on those that it has settings on. */
   ownedByOthers(connection: Connection, types: TypeRegistry, resource: Recorded): string[] {
     const { record } = resource;
-    const parents = new Set([parentKey(record.physicalId), ...settingsOf(types, record).map(({ parent }) => parent)]);
-    const self = holderOf(connection, resource);
-    const held = [...parents].flatMap((parent) => this.byParent.get(parent) ?? []);
-    return [...new Set(held.filter(({ holder }) => holder !== self).map(({ key }) => key))];
+    return this.index.ownedByOthers(holderOf(connection, resource), record.physicalId, settingsOf(types, record));
   }
 }
 

@@ -23,7 +23,7 @@ export const listRunsRoute = defineRoute({
   summary: "A stack's runs, newest first",
   input: stackInput.extend({
     result: oneOf(['SUCCEEDED', 'FAILED', 'UNKNOWN']).optional(),
-    command: oneOf(['deploy', 'destroy', 'rollback', 'forget']).optional(),
+    command: oneOf(['deploy', 'destroy', 'rollback', 'forget', 'export']).optional(),
     limit: limitParameter(20, 200),
     cursor: cursorParameter(RUN_ID),
   }),

@@ -55,7 +55,7 @@ test('a change by hand is found, stored, sent and shown, until a deploy outdates
     { logicalId: 'Jobs', status: 'MODIFIED', differences },
     { logicalId: 'News', status: 'DELETED', differences: [] },
   ]);
-  const byReader = local.cloud.callLog.slice(before).filter(({ caller }) => caller === 'cdkplane-read');
+  const byReader = local.cloud.callLog.slice(before).filter(({ caller }) => caller === 'read');
   expect(byReader.map(({ operation }) => operation)).toContain('sqs:GetQueueAttributes');
   expect(byReader.filter(({ operation }) => !/:(Get|List|Describe)/.test(operation))).toEqual([]);
   expect(local.cloud.denials).toEqual([]);
@@ -124,9 +124,9 @@ test('no secret is read or shown, whether declared or typed by hand, and no prop
   const seen = JSON.stringify([found, await get('stacks/Vault/drift'), local.cloud.logs(), events]);
   expect(secrets.filter((secret) => seen.includes(secret))).toEqual([]);
   expect(JSON.stringify(local.cloud.invocations('drift').map(({ event }) => event))).not.toContain('declared-level');
-  expect(
-    local.cloud.callLog.filter(({ caller, operation }) => caller === 'cdkplane-read' && /Secret/.test(operation)),
-  ).toEqual([]);
+  expect(local.cloud.callLog.filter(({ caller, operation }) => caller === 'read' && /Secret/.test(operation))).toEqual(
+    [],
+  );
 });
 
 test("a nested stack is checked with its root, and another stack's policy on a role is not drift", async () => {
@@ -165,11 +165,8 @@ test("a nested stack is checked with its root, and another stack's policy on a r
 test('what cannot be read is unchecked, and a throttled read is tried again', async () => {
   await deployed('Partly', { Jobs: queue(), News: topic() });
   const { faults } = local.cloud;
-  faults.fail(
-    { caller: 'cdkplane-read', operation: /^sns:/ },
-    { code: 'AuthorizationError', message: 'Not you', status: 403 },
-  );
-  const throttled = faults.throttle({ caller: 'cdkplane-read', operation: /^sqs:/, times: 1 });
+  faults.fail({ caller: 'read', operation: /^sns:/ }, { code: 'AuthorizationError', message: 'Not you', status: 403 });
+  const throttled = faults.throttle({ caller: 'read', operation: /^sqs:/, times: 1 });
   await local.backend.state.put(stateKeys.state({ stackName: 'Damaged', region: REGION }), '{');
   const { output } = await local.run('drift', { stackNames: ['Partly', 'Damaged'] });
   expect(throttled.hits).toHaveLength(1);
@@ -185,7 +182,7 @@ test('a check holds up no deploy, and reports a stack that one changes as unchec
   const resources = (VisibilityTimeout: number) => ({ Jobs: queue({ VisibilityTimeout }) });
   const changing = { status: 'NOT_CHECKED', drifted: [], unchecked: [{ reason: expect.stringContaining('A run is') }] };
   await deployed('Busy', resources(1));
-  const read = local.cloud.faults.hold({ caller: 'cdkplane-read', operation: 'sqs:GetQueueAttributes' });
+  const read = local.cloud.faults.hold({ caller: 'read', operation: 'sqs:GetQueueAttributes' });
   const checking = check('Busy');
   await read.struck;
   await deployed('Busy', resources(2));

@@ -10,7 +10,14 @@ import type { RefreshNow } from '../shared/view';
 const FIRST_RUNS = 5;
 const MORE_RUNS = 20;
 const RESULTS = { '': 'Any result', SUCCEEDED: 'Succeeded', FAILED: 'Failed', UNKNOWN: 'Unknown' };
-const COMMANDS = { '': 'Any command', deploy: 'deploy', destroy: 'destroy', rollback: 'rollback', forget: 'forget' };
+const COMMANDS = {
+  '': 'Any command',
+  deploy: 'deploy',
+  destroy: 'destroy',
+  rollback: 'rollback',
+  forget: 'forget',
+  export: 'export',
+};
 
 const runsIn = (pages: readonly RunList[]): Run[] => pages.flatMap((page) => page.runs);
 
