@@ -10,12 +10,14 @@ import {
   type Tag,
 } from '@aws-sdk/client-dynamodb';
 import { unlessMissing } from '../../../core/aws-errors';
-import type { LiveProperties, ProviderContext } from '../../contract';
+import { type LiveProperties, type ProviderContext, UNCOMPARED } from '../../contract';
+import { isAutoScaled } from '../../kit/auto-scaling';
 import { inShapeOf } from '../../kit/from-api';
 import { comparedIf, keyAsDeclared } from '../../kit/spelling';
 import { type Capacity, isOnDemand, type TableProperties, tableProperties } from './table-properties';
 
 type Declared = Partial<TableProperties>;
+type Live = Pick<TableDescription, keyof Capacity>;
 
 export type LiveCapacity = LiveProperties & { IndexName?: string };
 export type LiveTable = LiveProperties & { GlobalSecondaryIndexes?: LiveCapacity[] };
@@ -24,13 +26,14 @@ const NO_LIMITS = { MaxReadRequestUnits: -1, MaxWriteRequestUnits: -1 };
 
 const isOn = (status: string | undefined): boolean => status === 'ENABLED' || status === 'ENABLING';
 
-/** DynamoDB ignores the kind of capacity that the billing mode does not use. */
-function capacityOf(live: Pick<TableDescription, keyof Capacity>, declared: Declared): LiveProperties {
-  const { ReadCapacityUnits, WriteCapacityUnits } = live.ProvisionedThroughput ?? {};
-  return {
-    ProvisionedThroughput: comparedIf(!isOnDemand(declared), { ReadCapacityUnits, WriteCapacityUnits }),
-    OnDemandThroughput: comparedIf(isOnDemand(declared), { ...NO_LIMITS, ...live.OnDemandThroughput }),
-  };
+async function throughputOf(context: ProviderContext, id: string, live: Live, declared: Capacity): Promise<object> {
+  const units = (['ReadCapacityUnits', 'WriteCapacityUnits'] as const).map(async (name) => {
+    const [wanted, actual] = [declared.ProvisionedThroughput?.[name], live.ProvisionedThroughput?.[name]];
+    const dimension = `dynamodb:${id.includes('/index/') ? 'index' : 'table'}:${name}`;
+    const isScaled = (wanted ?? actual) !== actual && (await isAutoScaled(context, id, dimension));
+    return [name, comparedIf(!isScaled, actual)];
+  });
+  return Object.fromEntries(await Promise.all(units));
 }
 
 async function insightsOf(
@@ -102,6 +105,11 @@ export async function liveTable(
 ): Promise<LiveTable> {
   const dynamo = context.client(DynamoDBClient);
   const { TableName, StreamSpecification: stream } = table;
+  // DynamoDB ignores the kind of capacity that the billing mode does not use.
+  const capacityOf = async (id: string, part: Live, wanted: Capacity = {}): Promise<LiveProperties> => ({
+    ProvisionedThroughput: isOnDemand(declared) ? UNCOMPARED : await throughputOf(context, id, part, wanted),
+    OnDemandThroughput: comparedIf(isOnDemand(declared), { ...NO_LIMITS, ...part.OnDemandThroughput }),
+  });
   const indexes: LiveCapacity[] = [];
   // An index that is being deleted no longer counts, nor do the attributes that only it has as keys.
   const globalIndexes = table.GlobalSecondaryIndexes?.filter(({ IndexStatus }) => IndexStatus !== 'DELETING') ?? [];
@@ -109,13 +117,13 @@ export async function liveTable(
     const { IndexName, KeySchema, Projection } = index;
     const wanted = declared.GlobalSecondaryIndexes?.find((other) => other.IndexName === IndexName);
     const insights = await insightsOf(dynamo, { TableName, IndexName }, wanted?.ContributorInsightsSpecification);
-    const settings = { ...capacityOf(index, declared), ContributorInsightsSpecification: insights };
-    indexes.push({ IndexName, KeySchema, Projection, ...settings });
+    const capacity = await capacityOf(`table/${TableName}/index/${IndexName}`, index, wanted);
+    indexes.push({ IndexName, KeySchema, Projection, ...capacity, ContributorInsightsSpecification: insights });
   }
   const keys = [table, ...globalIndexes, ...(table.LocalSecondaryIndexes ?? [])].flatMap((one) => one.KeySchema ?? []);
   const live: LiveTable = {
     ...inShapeOf(tableProperties, table),
-    ...capacityOf(table, declared),
+    ...(await capacityOf(`table/${TableName}`, table, declared)),
     AttributeDefinitions: table.AttributeDefinitions?.filter(({ AttributeName }) =>
       keys.some((key) => key.AttributeName === AttributeName),
     ),

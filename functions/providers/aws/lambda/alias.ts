@@ -97,8 +97,11 @@ export const alias = defineProvider({
     return {
       ...live,
       FunctionName: functionAsDeclared(declared.FunctionName, address.FunctionName),
-      ProvisionedConcurrencyConfig:
-        declared.ProvisionedConcurrencyConfig && (await liveConcurrency(context, qualified(address))),
+      ProvisionedConcurrencyConfig: await liveConcurrency(
+        context,
+        qualified(address),
+        declared.ProvisionedConcurrencyConfig,
+      ),
       RoutingConfig: { AdditionalVersionWeights },
     };
   },

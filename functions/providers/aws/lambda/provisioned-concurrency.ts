@@ -8,6 +8,8 @@ import {
 import * as z from 'zod';
 import { unlessMissing } from '../../../core/aws-errors';
 import { type ProviderContext, ProvisioningError } from '../../contract';
+import { isAutoScaled } from '../../kit/auto-scaling';
+import { comparedIf } from '../../kit/spelling';
 import { integer } from '../../kit/values';
 
 export const concurrencyConfig = z.object({ ProvisionedConcurrentExecutions: integer });
@@ -24,9 +26,18 @@ export function allocationOf(context: ProviderContext, target: Qualified): Promi
   return unlessMissing(context.client(LambdaClient).send(new GetProvisionedConcurrencyConfigCommand(target)));
 }
 
-export async function liveConcurrency(context: ProviderContext, target: Qualified): Promise<object | undefined> {
-  const allocation = await allocationOf(context, target);
-  return allocation && { ProvisionedConcurrentExecutions: allocation.RequestedProvisionedConcurrentExecutions };
+export async function liveConcurrency(
+  context: ProviderContext,
+  target: Qualified,
+  declared: z.output<typeof concurrencyConfig> | undefined,
+): Promise<unknown> {
+  if (!declared) return undefined;
+  const count = (await allocationOf(context, target))?.RequestedProvisionedConcurrentExecutions;
+  const id = `function:${target.FunctionName}:${target.Qualifier}`;
+  const isScaled =
+    count !== declared.ProvisionedConcurrentExecutions &&
+    (await isAutoScaled(context, id, 'lambda:function:ProvisionedConcurrency'));
+  return comparedIf(!isScaled, count && { ProvisionedConcurrentExecutions: count });
 }
 
 export function assertNotFailed(allocation: Allocation): void {

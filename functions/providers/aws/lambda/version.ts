@@ -78,8 +78,11 @@ export const version = defineProvider({
     CodeSha256: live?.CodeSha256,
     Description: live?.Description,
     FunctionName: functionAsDeclared(declared.FunctionName, addressOf(physicalId).FunctionName),
-    ProvisionedConcurrencyConfig:
-      declared.ProvisionedConcurrencyConfig && (await liveConcurrency(context, addressOf(physicalId))),
+    ProvisionedConcurrencyConfig: await liveConcurrency(
+      context,
+      addressOf(physicalId),
+      declared.ProvisionedConcurrencyConfig,
+    ),
   }),
 
   async create({ ProvisionedConcurrencyConfig, ...request }, context) {

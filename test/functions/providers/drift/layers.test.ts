@@ -226,6 +226,38 @@ describe('what AWS returns and moto does not', () => {
     });
   });
 
+  test('the capacity that Auto Scaling sets, and no other', async () => {
+    const capacity = (units: number) => ({
+      ProvisionedThroughput: { ReadCapacityUnits: units, WriteCapacityUnits: units },
+    });
+    const table = (units: number) => ({
+      ...capacity(units),
+      GlobalSecondaryIndexes: [{ IndexName: 'i', KeySchema: [], Projection: {}, ...capacity(units) }],
+    });
+    const targets = [
+      'table/w|dynamodb:table:ReadCapacityUnits|dynamodb',
+      'table/w/index/i|dynamodb:index:WriteCapacityUnits|dynamodb',
+      'function:f:live|lambda:function:ProvisionedConcurrency|lambda',
+    ];
+    const GetResource = ({ Identifier }) =>
+      targets.includes(Identifier) ? {} : failing('ResourceNotFoundException')();
+    const DescribeTable = { Table: { TableName: 'w', ...table(9) } };
+    expect(await statusOf('AWS::DynamoDB::Table', table(5), { DescribeTable, GetResource })).toMatchObject({
+      differences: [
+        { path: 'ProvisionedThroughput.WriteCapacityUnits' },
+        { path: 'GlobalSecondaryIndexes.0.ProvisionedThroughput.ReadCapacityUnits' },
+      ],
+      current: { ProvisionedThroughput: { ReadCapacityUnits: 5, WriteCapacityUnits: 9 } },
+    });
+
+    const declared = { ProvisionedConcurrencyConfig: { ProvisionedConcurrentExecutions: 1 } };
+    const GetProvisionedConcurrencyConfig = { RequestedProvisionedConcurrentExecutions: 4 };
+    const replies = { GetAlias: {}, GetProvisionedConcurrencyConfig, GetResource };
+    const alias = (name: string) =>
+      statusOf('AWS::Lambda::Alias', declared, replies, { physicalId: `arn:aws:lambda:r:1:function:f:${name}` });
+    expect([(await alias('live')).status, (await alias('other')).status]).toEqual(['IN_SYNC', 'MODIFIED']);
+  });
+
   test("a log group's policies, beside the account's", async () => {
     const declared = { DataProtectionPolicy: { Name: 'p' }, FieldIndexPolicies: [{ Fields: ['a'] }] };
     const drift = await statusOf('AWS::Logs::LogGroup', declared, {

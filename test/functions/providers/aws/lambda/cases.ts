@@ -19,6 +19,7 @@ import { zipInlineCode } from '../../../../../functions/providers/aws/lambda/inl
 import { ownArn } from '../../harness/arns';
 import type { Case, World } from '../../harness/case';
 import { everyCorsSetting } from '../../harness/cors';
+import { awsError } from '../../harness/drive';
 import { makeRole } from '../iam/cases';
 
 const inline = { Runtime: 'nodejs22.x', Handler: 'index.handler', Code: { ZipFile: 'exports.handler = () => 1;' } };
@@ -310,6 +311,8 @@ const alias: Case = {
         const weights = Object.entries(live.RoutingConfig?.AdditionalVersionWeights ?? {});
         return { ...live, weights, provisioned: await provisioned(world, 'live') };
       },
+      // moto has no Cloud Control, which is asked whether Auto Scaling sets the concurrency.
+      replies: { GetResource: () => Promise.reject(awsError('ResourceNotFoundException')) },
       created: {
         properties: { ...base, FunctionVersion: 1, ...one.properties },
         live: { FunctionVersion: '1', weights: [], ...one.live },
