@@ -1,6 +1,6 @@
 import type { Service } from '@aws-sdk/client-ecs';
-import { unlessMissing } from '../../../core/aws-errors';
 import { type LiveProperties, type ProviderContext, UNCOMPARED } from '../../contract';
+import { isAutoScaled } from '../../kit/auto-scaling';
 import { asDeclared, comparedIf, sameIgnoringCase } from '../../kit/spelling';
 import { fromEcs, namespaceAsDeclared } from './common';
 import { primaryOf } from './deployment';
@@ -15,16 +15,6 @@ const DEPLOYED_ELSEWHERE = {
   TaskDefinition: UNCOMPARED,
 };
 
-/** Asking Cloud Control spares the bundle a client for this one call. */
-async function isAutoScaled(context: ProviderContext, { clusterArn = '', serviceName }: Service): Promise<boolean> {
-  const { CloudControlClient, GetResourceCommand } = await import('@aws-sdk/client-cloudcontrol');
-  const command = new GetResourceCommand({
-    TypeName: 'AWS::ApplicationAutoScaling::ScalableTarget',
-    Identifier: `service/${clusterArn.split('/').at(-1)}/${serviceName}|ecs:service:DesiredCount|ecs`,
-  });
-  return (await unlessMissing(context.client(CloudControlClient).send(command))) !== undefined;
-}
-
 /** A family without a revision means whichever was the latest. */
 const namesRevision = (declared: string, arn: string): boolean =>
   [arn, arn.replace(/:\d+$/, '')].some((name) => name === declared || name.endsWith(`/${declared}`));
@@ -38,7 +28,10 @@ export async function liveService(
   const { serviceConnectConfiguration: connect, volumeConfigurations } = primaryOf(live) ?? {};
   const controller = live.deploymentController?.type ?? 'ECS';
   const hasOtherCount = (declared.DesiredCount ?? live.desiredCount) !== live.desiredCount;
-  const isScaled = hasOtherCount && (live.schedulingStrategy === 'DAEMON' || (await isAutoScaled(context, live)));
+  const id = `service/${live.clusterArn?.split('/').at(-1)}/${live.serviceName}`;
+  const isScaled =
+    hasOtherCount &&
+    (live.schedulingStrategy === 'DAEMON' || (await isAutoScaled(context, id, 'ecs:service:DesiredCount')));
   return {
     HealthCheckGracePeriodSeconds: 0,
     PropagateTags: 'NONE',
