@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isObject, type Json, type JsonObject, own } from '../../core/json';
 import { UNKNOWN } from '../../core/unknown';
-import { type Existing, ProvisioningError, type SdkProvider, type Traits } from '../contract';
+import { type Existing, ProvisioningError, type SdkProvider, type Traits, UNREADABLE } from '../contract';
 import { operationsFrom, type Parts, type Sender } from './parts';
 import { handledPaths, unhandledPaths, withoutBlanks } from './shape';
 
@@ -68,6 +68,15 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
     exists: exists && (async (existing, context) => exists(recorded(existing), context)),
     readAttributes: readAttributes && (async (existing, context) => readAttributes(recorded(existing), context)),
     read:
-      read && (async (existing, context) => read({ ...recorded(existing), declared: existing.properties }, context)),
+      read &&
+      (async (existing, context) => {
+        const resource = { ...recorded(existing), declared: existing.properties };
+        const live = await read(resource, context);
+        // A read goes by the declared items. It never saw those of a list with a secret where a number belongs.
+        const unseen = Object.keys(shape).filter(
+          (name) => Array.isArray(own(existing.properties, name)) && !(name in resource.properties),
+        );
+        return live && { ...live, ...Object.fromEntries(unseen.map((name) => [name, UNREADABLE])) };
+      }),
   };
 }
