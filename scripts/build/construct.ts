@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { DIST, ROOT } from './options';
+import { DIST, INSTALLED, ROOT } from './options';
 
 /** Users see the types of these files. They refer only to each other and the CDK, so no other file is declared. */
 const PUBLIC_FILES = ['index', 'control-plane', 'props', 'stack'].map((name) => `infra/${name}.ts`);
@@ -25,7 +25,7 @@ export async function buildConstruct(): Promise<void> {
       bundle: true,
       platform: 'node',
       target: 'node20',
-      packages: 'external',
+      external: INSTALLED,
       logLevel: 'warning',
     }),
     buildDeclarations(),

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { DIST, ROOT, SPLIT_BUNDLE } from './options';
+import { DIST, INSTALLED, ROOT, SPLIT_BUNDLE } from './options';
 
 const GUESTS = join(ROOT, 'emulator/guest');
 
@@ -14,5 +14,5 @@ export async function buildLocal(): Promise<void> {
     cpSync(join(GUESTS, file), join(outdir, file));
   }
   const entryPoints = ['worker.ts', 'node-function.ts', 'synthesize.ts'].map((file) => join(GUESTS, file));
-  await build({ ...SPLIT_BUNDLE, entryPoints, outdir, splitting: false, packages: 'external' });
+  await build({ ...SPLIT_BUNDLE, entryPoints, outdir, splitting: false, external: INSTALLED });
 }

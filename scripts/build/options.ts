@@ -1,8 +1,15 @@
 import { join } from 'node:path';
 import type { BuildOptions } from 'esbuild';
+import { dependencies, peerDependencies } from '../../package.json';
 
 export const ROOT = join(__dirname, '../..');
 export const DIST = join(ROOT, 'dist');
+
+/**
+ * Every other package is bundled, and is only a development dependency. These read their own files at run time, or
+ * must be the same copy as the user's app has.
+ */
+export const INSTALLED = Object.keys({ ...dependencies, ...peerDependencies });
 
 /** The bundles are ES modules, because only those can be split into chunks that load on first use. */
 export const SPLIT_BUNDLE: BuildOptions = {
