@@ -1,8 +1,15 @@
 import * as z from 'zod';
 import { isObject, type Json, type JsonObject, own } from '../../core/json';
 import { UNKNOWN } from '../../core/unknown';
-import { type Existing, ProvisioningError, type SdkProvider, type Traits, UNREADABLE } from '../contract';
-import { operationsFrom, type Parts, type Sender } from './parts';
+import {
+  type Existing,
+  type LiveProperties,
+  ProvisioningError,
+  type SdkProvider,
+  type Traits,
+  UNREADABLE,
+} from '../contract';
+import { operationsFrom, type Parts, type ReadResource, type Sender } from './parts';
 import { handledPaths, unhandledPaths, withoutBlanks } from './shape';
 
 /** The properties that a provider made by `defineProvider` receives. */
@@ -26,6 +33,18 @@ function awaitsDeploy(value: Json | undefined, [step, ...rest]: readonly Propert
 }
 
 const describeIssue = (issue: z.core.$ZodIssue): string => `${issue.path.join('.')}: ${issue.message}`;
+
+/**
+ * A read goes by the declared properties, and never saw one that did not parse, as with a secret where a number belongs.
+ * It may then have skipped that property's call, or the items of its list.
+ */
+function unseen(names: string[], { properties, declared }: ReadResource<object>, live: LiveProperties): LiveProperties {
+  const dropped = names.filter((name) => {
+    const value = own(declared, name);
+    return !(name in properties) && (Array.isArray(value) || (isObject(value) && live[name] === undefined));
+  });
+  return Object.fromEntries(dropped.map((name) => [name, UNREADABLE]));
+}
 
 /** Makes a provider from its parts. The schema converts the properties, and says which ones the provider handles. */
 export function defineProvider<Shape extends z.ZodRawShape, Client extends Sender, Reply, Live extends Reply>(
@@ -72,11 +91,7 @@ export function defineProvider<Shape extends z.ZodRawShape, Client extends Sende
       (async (existing, context) => {
         const resource = { ...recorded(existing), declared: existing.properties };
         const live = await read(resource, context);
-        // A read goes by the declared items. It never saw those of a list with a secret where a number belongs.
-        const unseen = Object.keys(shape).filter(
-          (name) => Array.isArray(own(existing.properties, name)) && !(name in resource.properties),
-        );
-        return live && { ...live, ...Object.fromEntries(unseen.map((name) => [name, UNREADABLE])) };
+        return live && { ...live, ...unseen(Object.keys(shape), resource, live) };
       }),
   };
 }

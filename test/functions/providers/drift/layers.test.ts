@@ -140,6 +140,14 @@ test('a resource that is addressed by a secret is not taken to be gone', async (
   expect(succeeded(outcome)).toEqual(unchecked(/only by a secret/));
 });
 
+test('a setting with a secret where a number belongs is not taken to be removed', async () => {
+  const LifecycleConfiguration = {
+    Rules: [{ Status: 'Enabled', ExpirationInDays: '{{resolve:secretsmanager:days}}' }],
+  };
+  const outcome = await detect('sdk', 'AWS::S3::Bucket', { LifecycleConfiguration }, { HeadBucket: {} });
+  expect(succeeded(outcome)).toEqual(unchecked(/cannot read LifecycleConfiguration/));
+});
+
 describe('what AWS returns and moto does not', () => {
   const statusOf = async (type: string, properties, replies: Replies, more?) =>
     succeeded(await detect('sdk', type, properties, replies, more));
