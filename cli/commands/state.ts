@@ -12,6 +12,7 @@ export function register(program: Command): void {
     .command('show')
     .description("show a stack's resources, their layers and its outputs")
     .argument('<stack>')
+    .addOption(environmentFlag())
     .option('--stack-region <region>', "the stack's region, where the bucket holds several");
   show.action(async (stack: string) => (await import('../state/show')).showState(stack, show.optsWithGlobals()));
 
