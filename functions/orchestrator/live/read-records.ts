@@ -1,11 +1,9 @@
-import { compact, groupBy, uniq } from 'es-toolkit/array';
 import { type JsonObject, mapStrings, same } from '../../core/json';
 import { allHolders, isSetting, type ResourceToImport, type Run, settingsOf } from '../../engine';
 import { holdsMasked, MASKED } from '../../protocol/masked';
 import type { ResourceAddress } from '../../protocol/operation';
 import type { Reading, ResourceToRead } from '../../protocol/reading';
 import { claimRuleOf } from '../../resource-types/claims';
-import { type Claim, parentKey } from '../../resource-types/claims/claim';
 import { withPathsOf } from '../../resource-types/compare';
 import { isGlobalService } from '../../resource-types/global-services';
 import { HIDDEN } from '../../secrets/tokens';
@@ -14,6 +12,7 @@ import { type ResourceRecord, recordsOf } from '../../store/state';
 import { readUnlessUnrelated } from '../planning/claimed-elsewhere';
 import { RegionStates } from '../planning/lookups/region-states';
 import type { PlanningContext } from '../planning/prepare-run';
+import { ClaimIndex } from './claim-index';
 import { readLive } from './read-live';
 
 /** A run that is being planned, with the states of the other stacks in its environment. */
@@ -50,12 +49,11 @@ export async function recordsElsewhere(
     const { environment } = states.backend;
     const read = async (stackName: string): Promise<ForeignRecord[]> => {
       const state = await readUnlessUnrelated(states, stackName, about);
-      return (state ? recordsOf(state) : []).map(({ logicalId, record }) => ({
-        stackName,
-        logicalId,
-        record,
-        environment,
-      }));
+      const leaving = (state?.outgoing ?? []).flatMap(({ from: { logicalId }, record }) =>
+        record ? { logicalId, record } : [],
+      );
+      const held = [...(state ? recordsOf(state) : []), ...leaving];
+      return held.map(({ logicalId, record }) => ({ stackName, logicalId, record, environment }));
     };
     return (await Promise.all((await states.names(except)).map(read))).flat();
   };
@@ -67,9 +65,7 @@ export async function recordsElsewhere(
   return [...here, ...abroad.flat().filter(isGlobal)];
 }
 
-const parentsOf = ({ parent, otherParent }: Claim): string[] => compact([parent, otherParent]);
-
-/** What other records, of any stack, claim on a resource. A role's policy that has its own record is not its drift. */
+/** What other records, of any stack, claim on a resource. */
 async function claimedByOthers(
   planning: LivePlanning,
   resources: readonly RecordToRead[],
@@ -79,15 +75,9 @@ async function claimedByOthers(
     ({ record: { resourceType } }) => claimRuleOf(resourceType) && !isSetting(resourceType),
   );
   const holders = [...allHolders(run), ...(hosts.length > 0 ? await recordsElsewhere(planning, hosts) : [])];
-  const claims = holders.flatMap(({ record }) =>
-    settingsOf(run.types, record).flatMap((claim) => parentsOf(claim).map((parent) => ({ ...claim, parent, record }))),
-  );
-  const byParent = new Map(Object.entries(groupBy(claims, ({ parent }) => parent)));
-  return (record) => {
-    const parents = [parentKey(record.physicalId), ...settingsOf(run.types, record).flatMap(parentsOf)];
-    const nearby = uniq(parents).flatMap((parent) => byParent.get(parent) ?? []);
-    return uniq(nearby.filter((claim) => claim.record !== record).map(({ key }) => key));
-  };
+  const index = new ClaimIndex<ResourceRecord>();
+  for (const { record } of holders) index.add(record, settingsOf(run.types, record));
+  return (record) => index.ownedByOthers(record, record.physicalId, settingsOf(run.types, record));
 }
 
 /** Compares each record with its live resource. */

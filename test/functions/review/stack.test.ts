@@ -73,3 +73,20 @@ test.each([
 ])('the permission %j is marked with %j', (row, labels) => {
   expect(labelsOf(statement(row))).toEqual(labels);
 });
+
+test('an import, a move and a forgotten resource say where they come from or stay', () => {
+  const changes = [
+    change('Orders', 'AWS::DynamoDB::Table', 'IMPORT', { physicalId: 'orders\u001b[2J' }),
+    change('Jobs', 'AWS::SQS::Queue', 'MOVE', { movedFrom: 'Shop:Work' }),
+    change('News', 'AWS::SNS::Topic', 'REPLACE', { movedFrom: 'Old:News' }),
+    change('Files', 'AWS::S3::Bucket', 'FORGET', { physicalId: 'files' }),
+  ];
+  const { headline, stacks } = review([stackPlan({ stackName: 'Shop', changes })]);
+  expect(headline).toBe('1 to import, 1 to move, 1 to replace, 1 to forget');
+  expect(stacks[0].changes.map(({ note }) => note)).toEqual([
+    'imported from orders\\u001b[2J',
+    'moved from Work',
+    'moved from Old:News',
+    'files stays in AWS',
+  ]);
+});

@@ -156,7 +156,12 @@ class Search {
     const wanted = candidates.flatMap((candidate) => this.toRead(candidate));
     for (const [candidate, reading] of await readRecords(this.planning, wanted)) {
       const { stackName, logicalId, typed } = candidate;
-      if (reading.status === 'UNCHECKED') {
+      if (reading.status === 'UNCHECKED' && typed === undefined) {
+        warn(
+          run,
+          `${shortAddress(run, candidate)} is created, because importExisting could not look for it. ${reading.reason}`,
+        );
+      } else if (reading.status === 'UNCHECKED') {
         this.refuse(candidate, `it could not be read. ${reading.reason}`);
       } else if (reading.status !== 'DELETED') {
         const record = importedRecord(run, candidate, reading, context.givenSecrets !== undefined);
