@@ -61,7 +61,9 @@ function operationsOf(stacks: Stacks): Record<string, Operation> {
     GetTemplate(input) {
       const changeSet = input.optional('ChangeSetName') ? stacks.namedChangeSet(input) : undefined;
       if (changeSet?.processed) return { TemplateBody: JSON.stringify(changeSet.processed) };
-      return { TemplateBody: (changeSet ?? stacks.named(input)).submission?.text ?? '' };
+      // As on AWS, each character outside ASCII comes back as a question mark.
+      const text = (changeSet ?? stacks.named(input)).submission?.text ?? '';
+      return { TemplateBody: text.replace(/\P{ASCII}/gu, '?') };
     },
     async CreateChangeSet(input) {
       const { ChangeSetId: Id, StackId } = (await stacks.createChangeSet(input)).description;

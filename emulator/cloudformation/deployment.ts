@@ -3,14 +3,15 @@ import type { Output } from '@aws-sdk/client-cloudformation';
 import { messageOf } from '../../functions/core/errors';
 import { type JsonObject, same } from '../../functions/core/json';
 import { NESTED_STACK } from '../../functions/core/resource-types';
+import { referencesOf } from '../../functions/template/expression';
 import type { CompiledResource } from '../../functions/template/model';
 import type { Exports } from './exports';
-import type { Owner } from './handlers/handler';
+import type { Owner } from './handler';
 import { FailedCreate } from './provisioned';
 import { needsReplacement, type Provisioner } from './provisioner';
 import { inDependencyOrder, resolve, tagged } from './resolve';
+import { enforceStackPolicy } from './rules/stack-policy';
 import type { Stack, StackResource, Subject } from './stack';
-import { enforceStackPolicy } from './stack-policy';
 import type { Submission } from './submission';
 
 /** The part of the cloud that runs what stacks define. */
@@ -134,7 +135,8 @@ export class Deployment {
     }
     const outputs: Output[] = [];
     for (const [OutputKey, { value, exportName }] of Object.entries(compiled.outputs)) {
-      const OutputValue = String(await resolve(value, stack.resources, provisioner));
+      const isHidden = referencesOf(value).some((use) => use.attribute && stack.resources.get(use.logicalId)?.noEcho);
+      const OutputValue = isHidden ? '*****' : String(await resolve(value, stack.resources, provisioner));
       outputs.push({ OutputKey, OutputValue, ExportName: exportName });
     }
     const conflict = this.exports.conflictOf(stack, outputs);

@@ -6,8 +6,8 @@ import type {
 import { groupBy } from 'es-toolkit/array';
 import { type JsonObject, own } from '../../functions/core/json';
 import { isNoEcho } from '../../functions/template/constraints';
-import { capabilityFor } from './capabilities';
 import type { Provisioner } from './provisioner';
+import { capabilityFor } from './rules/capabilities';
 import type { Stack } from './stack';
 import { entriesOf, type Submission } from './submission';
 

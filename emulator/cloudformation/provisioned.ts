@@ -12,6 +12,8 @@ export interface Provisioned extends Existing {
   ref: string;
   declared: JsonObject;
   generatedName: JsonObject;
+  /** A custom resource's handler has asked for its attributes to be hidden. */
+  noEcho?: boolean;
   /** The stack of moto's own CloudFormation that holds it. */
   motoStack?: string;
 }

@@ -5,11 +5,11 @@ import { differsAt } from '../../functions/resource-types/compare';
 import { factsOf } from '../../functions/resource-types/facts';
 import { typeInfoOf } from '../../functions/resource-types/type-info';
 import { isProvisionable } from '../cloud-control/model/provisionable';
-import type { CloudControlResources } from './handlers/cloud-control';
-import type { Owner, ResourceHandler } from './handlers/handler';
-import type { NestedStacks } from './handlers/nested';
-import type { SdkResources } from './handlers/sdk';
+import type { CloudControlResources } from './cloud-control-resources';
+import type { Owner, ResourceHandler } from './handler';
+import type { NestedStacks } from './nested-stacks';
 import type { HandlerName, Provisioned } from './provisioned';
+import type { SdkResources } from './sdk-resources';
 import { CDK_METADATA } from './submission';
 import { unsupported } from './wire';
 

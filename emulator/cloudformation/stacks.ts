@@ -3,19 +3,18 @@ import type { Target } from '../../functions/core/target';
 import type { CloudControl } from '../cloud-control';
 import { Driver } from '../cloud-control/lifecycle/driver';
 import { AwsError } from '../gateway/errors';
-import type { LambdaHost } from '../lambda/host';
 import type { Activity } from '../shared/activity';
 import { type ChangeSet, importChangeSet, planChangeSet, processedChangeSet } from './change-set';
+import { CloudControlResources } from './cloud-control-resources';
+import { CustomResources, type Functions } from './custom-resources';
 import { Deployment, type StackHost } from './deployment';
 import { Exports } from './exports';
-import { CloudControlResources } from './handlers/cloud-control';
-import { CustomResources } from './handlers/custom';
-import { metadataResources } from './handlers/metadata';
-import { MotoResources } from './handlers/moto';
-import { NestedStacks, type StackService } from './handlers/nested';
-import { SdkResources } from './handlers/sdk';
+import { metadataResources } from './handler';
 import { checkImport, findResources, resourcesToImportIn } from './imports';
+import { MotoResources } from './moto-resources';
+import { NestedStacks, type StackService } from './nested-stacks';
 import { Provisioner } from './provisioner';
+import { SdkResources } from './sdk-resources';
 import { Stack } from './stack';
 import {
   isSame,
@@ -31,7 +30,7 @@ import { type Input, unsupported, validationError } from './wire';
 
 /** The other services that resources are made with. */
 interface Neighbours {
-  lambda: LambdaHost;
+  lambda: Functions;
   cloudControl: CloudControl;
   gateway(): string;
 }

@@ -11,7 +11,7 @@ import { compileStack } from '../../functions/template/compile';
 import type { CompiledStack, Lookups, Template } from '../../functions/template/model';
 import { parseTemplate } from '../../functions/template/read/parse';
 import { sectionOf, usesTransforms } from '../../functions/template/structure';
-import { requireCapabilities } from './capabilities';
+import { requireCapabilities } from './rules/capabilities';
 import { type Input, unsupported, validationError } from './wire';
 
 export const CDK_METADATA = 'AWS::CDK::Metadata';

@@ -1,14 +1,14 @@
 import { omit, pickBy } from 'es-toolkit/object';
-import { type Json, type JsonObject, own } from '../../../functions/core/json';
-import { factsOf } from '../../../functions/resource-types/facts';
-import { cloudControlRef } from '../../../functions/resource-types/ref';
-import { isWithin, valueAt } from '../../../functions/resource-types/schema/paths';
-import type { CloudControl } from '../../cloud-control';
-import type { Resource } from '../../cloud-control/lifecycle/lifecycle';
-import { conform } from '../../cloud-control/model/conform';
-import type { RegisteredType } from '../../cloud-control/model/registry';
-import type { Provisioned } from '../provisioned';
+import { type Json, type JsonObject, own } from '../../functions/core/json';
+import { factsOf } from '../../functions/resource-types/facts';
+import { cloudControlRef } from '../../functions/resource-types/ref';
+import { isWithin, valueAt } from '../../functions/resource-types/schema/paths';
+import type { CloudControl } from '../cloud-control';
+import type { Resource } from '../cloud-control/lifecycle/lifecycle';
+import { conform } from '../cloud-control/model/conform';
+import type { RegisteredType } from '../cloud-control/model/registry';
 import type { ResourceHandler } from './handler';
+import type { Provisioned } from './provisioned';
 
 /** Resources that the local Cloud Control's handlers make and read, as the registry's handlers do on AWS. */
 export class CloudControlResources implements ResourceHandler {

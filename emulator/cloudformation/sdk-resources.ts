@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { omitBy } from 'es-toolkit/object';
-import { type Json, type JsonObject, own } from '../../../functions/core/json';
-import { sdkProviderFor } from '../../../functions/providers/aws';
-import type { Identity, ProviderContext, SdkProvider } from '../../../functions/providers/contract';
-import { exposedValues } from '../../../functions/resource-types/exposed-properties';
-import { factsOf } from '../../../functions/resource-types/facts';
-import { currentNameVersion, generateName } from '../../../functions/resource-types/names/generate';
-import { type ResourceTypeInfo, typeInfoOf } from '../../../functions/resource-types/type-info';
-import type { Driver } from '../../cloud-control/lifecycle/driver';
-import type { Provisioned } from '../provisioned';
-import { unsupported } from '../wire';
+import { type Json, type JsonObject, own } from '../../functions/core/json';
+import { sdkProviderFor } from '../../functions/providers/aws';
+import type { Identity, ProviderContext, SdkProvider } from '../../functions/providers/contract';
+import { exposedValues } from '../../functions/resource-types/exposed-properties';
+import { factsOf } from '../../functions/resource-types/facts';
+import { currentNameVersion, generateName } from '../../functions/resource-types/names/generate';
+import { type ResourceTypeInfo, typeInfoOf } from '../../functions/resource-types/type-info';
+import type { Driver } from '../cloud-control/lifecycle/driver';
 import { generatedId, type Owner, type ResourceHandler } from './handler';
+import type { Provisioned } from './provisioned';
+import { unsupported } from './wire';
 
 /** Nothing in AWS stands for these alone, so CloudFormation makes up an id. */
 const WITH_GENERATED_ID = ['AWS::IAM::Policy', 'AWS::SNS::TopicPolicy', 'AWS::SQS::QueuePolicy'];

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, tryParseJson } from '../../functions/core/json';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../../../functions/core/json';
 
 export type UpdateAction = 'Update:Modify' | 'Update:Replace' | 'Update:Delete';
 

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, own } from '../../functions/core/json';
-import { AwsError } from '../gateway/errors';
+import { isObject, type JsonObject, own } from '../../../functions/core/json';
+import { AwsError } from '../../gateway/errors';
 
 /** The property that gives an IAM resource a name of the template's choice. */
 const NAMES: Record<string, string> = {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Json, JsonObject } from '../../../functions/core/json';
-import type { Provisioned } from '../provisioned';
-import type { Stack } from '../stack';
+import type { Json, JsonObject } from '../../functions/core/json';
+import type { Provisioned } from './provisioned';
+import type { Stack } from './stack';
 
 /** Where a resource stands in its stack. */
 export interface Owner {
@@ -23,3 +23,14 @@ export function generatedId({ stack, logicalId }: Owner): string {
   const suffix = randomUUID().replaceAll('-', '').slice(0, 12).toUpperCase();
   return `${`${stack.name}-${logicalId}`.slice(0, 115)}-${suffix}`;
 }
+
+/** `AWS::CDK::Metadata` is a resource of the stack, with nothing behind it. */
+export const metadataResources: ResourceHandler = {
+  async create(type, declared) {
+    const ref = randomUUID();
+    const existing = { physicalId: ref, properties: declared, attributes: {} };
+    return { ...existing, type, handler: 'metadata', ref, declared, generatedName: {} };
+  },
+  update: async (resource, declared) => ({ ...resource, declared }),
+  delete: async () => {},
+};

@@ -1,10 +1,10 @@
 import { mapValues } from 'es-toolkit/object';
-import { isObject, type JsonObject, same } from '../../../functions/core/json';
-import { NESTED_STACK } from '../../../functions/core/resource-types';
-import { FailedCreate, type Provisioned } from '../provisioned';
-import { Stack } from '../stack';
-import { isSame, type Request, type Submission, tagsOf } from '../submission';
+import { isObject, type JsonObject, same } from '../../functions/core/json';
+import { NESTED_STACK } from '../../functions/core/resource-types';
 import { generatedId, type Owner, type ResourceHandler } from './handler';
+import { FailedCreate, type Provisioned } from './provisioned';
+import { Stack } from './stack';
+import { isSame, type Request, type Submission, tagsOf } from './submission';
 
 /** What a nested stack needs of the service that holds all stacks. */
 export interface StackService {

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../functions/core/errors';
-import type { JsonObject } from '../../../functions/core/json';
-import { withStringScalars } from '../../../functions/providers/custom/request';
-import { parseResponse, type Response } from '../../../functions/providers/custom/response';
-import type { Layer } from '../../gateway/request';
-import type { LambdaHost } from '../../lambda/host';
-import { FailedCreate, type Provisioned } from '../provisioned';
+import { messageOf } from '../../functions/core/errors';
+import type { JsonObject } from '../../functions/core/json';
+import { withStringScalars } from '../../functions/providers/custom/request';
+import { parseResponse, type Response } from '../../functions/providers/custom/response';
+import type { Layer } from '../gateway/request';
 import { generatedId, type Owner, type ResourceHandler } from './handler';
+import { FailedCreate, type Provisioned } from './provisioned';
 
 const RESPONSE_BUCKET = 'cloudformation-custom-resource-response';
 /** AWS waits for up to an hour. */
@@ -15,13 +14,19 @@ const WAIT_AFTER_RETURN_MS = 10_000;
 const POLL_MS = 20;
 const NO_RESPONSE = 'CloudFormation did not receive a response from your Custom Resource.';
 
+/** The part of Lambda that runs a handler. */
+export interface Functions {
+  find(arn: string): Promise<object>;
+  invoke(found: object, event: string): Promise<unknown>;
+}
+
 /** Custom resources whose handler is a function. */
 export class CustomResources implements ResourceHandler {
   /** The responses so far, by the id of the request that waits for them. */
   private readonly mailboxes = new Map<string, string>();
 
   constructor(
-    private readonly lambda: LambdaHost,
+    private readonly lambda: Functions,
     private readonly gateway: () => string,
   ) {}
 
@@ -39,7 +44,7 @@ export class CustomResources implements ResourceHandler {
     const existing = { physicalId: ref, properties: declared, attributes: {} };
     const made: Provisioned = { ...existing, type, handler: 'custom', ref, declared, generatedName: {} };
     if (response.failure !== undefined) throw new FailedCreate(response.failure, made);
-    return { ...made, attributes: response.attributes };
+    return { ...made, attributes: response.attributes, noEcho: response.noEcho };
   }
 
   async update(resource: Provisioned, declared: JsonObject, owner: Owner): Promise<Provisioned> {
@@ -49,8 +54,8 @@ export class CustomResources implements ResourceHandler {
     const old = { PhysicalResourceId: resource.ref, OldResourceProperties: withStringScalars(resource.properties) };
     const response = await this.ask('Update', resource.type, declared, owner, old);
     if (response.failure !== undefined) throw new Error(response.failure);
-    const { physicalId: ref = resource.ref, attributes } = response;
-    return { ...resource, physicalId: ref, ref, attributes, declared, properties: declared };
+    const { physicalId: ref = resource.ref, attributes, noEcho } = response;
+    return { ...resource, physicalId: ref, ref, attributes, noEcho, declared, properties: declared };
   }
 
   async delete({ type, declared, ref }: Provisioned, owner: Owner): Promise<void> {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
-import type { JsonObject } from '../../../functions/core/json';
-import type { Target } from '../../../functions/core/target';
-import type { Provisioned } from '../provisioned';
-import { unsupported } from '../wire';
+import type { JsonObject } from '../../functions/core/json';
+import type { Target } from '../../functions/core/target';
 import type { Owner, ResourceHandler } from './handler';
+import type { Provisioned } from './provisioned';
+import { unsupported } from './wire';
 
 const LOGICAL_ID = 'It';
 
