@@ -14,6 +14,7 @@ import { Refused } from '../planning/refusal';
 import { checkAttributesReadable, dataOutputsOf } from './custom-data';
 import { type DeployedStack, readTree } from './deployed-tree';
 import { listed } from './differences';
+import { findMissing } from './missing';
 import { blocked, checkStable, findObstacles } from './obstacles';
 import { type DeployedSource, deployedSource } from './source';
 
@@ -105,7 +106,15 @@ async function recordingRun(
     givenIds,
     bootstrapStorage: Object.fromEntries(bootstrapNames.map((name) => [name, redirect(name)])),
   });
-  run.result.warnings = [...remarksOn(root, stacks, deployed), ...deployed.warnings];
+  if (!identity) refusals.push(...(await findMissing(planning, run)));
+  const stillUsed =
+    `Each resource keeps its assets in ${listed(bootstrapNames)} until it changes. ` +
+    'Keep that storage, and do not run `cdk gc` there, which takes those assets for unused.';
+  run.result.warnings = [
+    ...remarksOn(root, stacks, deployed),
+    ...(bootstrapNames.length > 0 ? [stillUsed] : []),
+    ...deployed.warnings,
+  ];
   return run;
 }
 

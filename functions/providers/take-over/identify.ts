@@ -6,7 +6,7 @@ import { isGone } from '../cloud-control/missing';
 import { readBack, typeOf } from '../cloud-control/model';
 import type { Existing, Identity, ProviderContext, SdkProvider } from '../contract';
 import { cloudControlCandidates } from './cloud-control-ids';
-import { sdkIdOf } from './physical-ids';
+import { notFoundUnder, sdkIdOf } from './physical-ids';
 
 // A wrong id would make a later delete find nothing and report success. So each is confirmed while CloudFormation
 // still has the resource. A result with `gone` says that AWS has nothing under any id that was tried.
@@ -65,11 +65,8 @@ export async function identify(
     ? onSdk(provider, deployed, givenId, context)
     : onCloudControl(provider, deployed, givenId, context));
   if (!identity.gone || givenId !== undefined) return identity;
-  const option = `--import '${context.stackName}:${context.logicalId}`;
   throw new CdkplaneError(
     'IMPORT_FAILED',
-    `CloudFormation has it as ${deployed.physicalId}, but AWS has nothing under the id ${identity.physicalId}. ` +
-      `If it has another id, pass ${option}=ID'. If it was deleted by hand, pass ${option}=${identity.physicalId}' ` +
-      'to record it all the same.',
+    notFoundUnder(identity.physicalId, `${context.stackName}:${context.logicalId}`),
   );
 }

@@ -74,6 +74,12 @@ const CONVERSIONS: Record<string, Conversion> = {
   'AWS::SQS::QueuePolicy': ({ properties }) => texts.parse(properties.Queues)[0],
 };
 
+export const usesCloudFormationsId = (type: string): boolean => !Object.hasOwn(CONVERSIONS, type);
+
+export const notFoundUnder = (physicalId: string, address: string): string =>
+  `AWS has nothing under the id ${physicalId}. If it has another id, pass --import '${address}=ID'. ` +
+  `If it was deleted by hand, pass --import '${address}=${physicalId}' to record it all the same.`;
+
 /** The id under which the type's SDK provider knows a resource. `deployed` has CloudFormation's. */
 export async function sdkIdOf(deployed: Existing, context: ProviderContext): Promise<string | undefined> {
   const convert = own(CONVERSIONS, context.resourceType);
