@@ -11,7 +11,7 @@ const CODE = `
 exports.handler = async (event) => {
   const id = event.RequestType === 'Delete' ? event.PhysicalResourceId : 'thing-' + event.ResourceProperties.Version;
   console.log('REQUEST ' + JSON.stringify({ ...event, id }));
-  const body = JSON.stringify({ ...event, Status: 'SUCCESS', PhysicalResourceId: id });
+  const body = JSON.stringify({ ...event, Status: 'SUCCESS', PhysicalResourceId: id, Data: { Id: id } });
   await new Promise((done) => require('node:http').request(event.ResponseURL, { method: 'PUT' }, done).end(body));
 };`;
 

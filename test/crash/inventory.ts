@@ -14,12 +14,8 @@ export const keyOwners = new Map<string, string>();
 
 /** What exists in the account for one trial, with the values that the scenarios change. One line a thing. */
 export async function whatExists(local, stackName: string): Promise<string[]> {
-  const [sqs, sns, ssm, kms] = [SQSClient, SNSClient, SSMClient, KMSClient].map(local.client) as [
-    SQSClient,
-    SNSClient,
-    SSMClient,
-    KMSClient,
-  ];
+  const [sqs, sns] = [local.client(SQSClient), local.client(SNSClient)];
+  const [ssm, kms] = [local.client(SSMClient), local.client(KMSClient)];
   const lines: string[] = [];
   for (const QueueUrl of (await sqs.send(new ListQueuesCommand({ QueueNamePrefix: stackName }))).QueueUrls ?? []) {
     const { Attributes } = await sqs.send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['All'] }));

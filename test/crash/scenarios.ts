@@ -3,6 +3,7 @@ import { failing, getAtt, parameter, queue, ref, resource, topic } from '../supp
 import { HANDLER_ARN } from './handler';
 import { OVERLAPS } from './overlaps';
 import { type Command, deploy, destroy, endingIn, type Names, type Scenario } from './scenario';
+import { TAKE_OVER } from './take-over';
 
 type Version = 1 | 2;
 
@@ -183,6 +184,7 @@ export const SCENARIOS: Scenario[] = [
   ...EXPORTS,
   ...OVERLAPS,
   DELTAS,
+  TAKE_OVER,
   // One poll more moves a run's last calls beyond those that were counted. Here they are counted by themselves.
   { ...PLAIN_CREATE, name: 'clean-up', onlyCleanUp: true },
 ];
