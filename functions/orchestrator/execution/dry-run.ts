@@ -5,6 +5,7 @@ import type { ChangeSet, Refusal } from '../../protocol/change-set';
 import { type DryRunOutput, dryRunOutputOf } from '../../protocol/output';
 import type { QueuedStack } from '../../protocol/stack-queue';
 import { rateOf } from '../../resource-types/services';
+import { isGivenMoves } from '../moves/needed';
 import { checkOptionsOfAllStacks } from '../planning/check-options';
 import { checkExportedOnce } from '../planning/exports';
 import type { PlannedRun } from '../planning/plan-run';
@@ -89,6 +90,9 @@ export async function dryRun(
   requests: Pick<Requests, 'waves' | 'dependencies'>,
   { isUnseen, hasCheckedOptions }: Purpose = {},
 ): Promise<DryRun> {
+  const all = requests.waves.flat();
+  const moves = all.length > 1 && all.some(isGivenMoves) ? await import('./moves') : undefined;
+  await moves?.assignMoves(context, all);
   const asGiven = await planStacks(context, requests.waves);
   const isRefused = asGiven.some(({ refusals }) => refusals.length > 0);
   const reordered = isRefused ? undefined : withConsumersFirst(asGiven, requests.dependencies);
@@ -115,6 +119,7 @@ export async function dryRun(
     after: order.get(name) ?? [],
     rates: planned && ratesOf(planned.changeSet),
   }));
+  moves?.takeTurns(queued, all);
   return {
     waves,
     queued,

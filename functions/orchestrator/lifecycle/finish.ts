@@ -146,6 +146,7 @@ export async function finishRun(
     saveTimings(backend, run),
     spec.command === 'destroy' && !own(run.state.stacks, stackName) && dropDrift(backend, run),
   ]);
+  if (spec.giverETags && !pointer.conflict) await (await import('../moves/giver')).forgetInGivers(backend, run);
   await removeMarker(backend, spec, pointer.etags);
   report(run, outcome, pointer.recovering === true);
   return { outcome, leftovers };

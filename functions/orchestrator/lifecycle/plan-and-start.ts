@@ -94,6 +94,7 @@ class Attempt {
     await checkRun(this.context, request, planned);
     if (assets === 'upload') return async () => this.giveUp(await lookAgain(invocation));
     if (assets === 'gc') return async () => ({ next: 'plan', waitSeconds: GC_WAIT_SECONDS });
+    if (planned.run.spec.giverETags) await (await import('../moves/giver')).markGivers(invocation.backend, planned.run);
     await markApplied(invocation.backend, request, open);
     return () => start(invocation, open, planned, assets, this.etags, shared);
   }

@@ -18,6 +18,7 @@ import { readJournal } from '../../store/journal';
 import { recordsOf } from '../../store/state';
 import { noEchoDefaultsOf } from '../../template/read/no-echo-defaults';
 import { loadRun } from '../checkpoint/load-run';
+import { mayMove, versionOf } from '../moves/needed';
 import { fillInEarlierImports } from './earlier-imports';
 import { expandStacks } from './expand';
 import type { AccountLookups } from './lookups/account';
@@ -112,7 +113,7 @@ async function compile(
 }
 
 function expectSameStates(basis: Basis, tree: StackTree): void {
-  for (const name of tree.names) basis.expectSame(`the state of ${name}`, tree.stored.get(name)?.etag ?? null);
+  for (const name of tree.names) basis.expectSame(`the state of ${name}`, versionOf(tree.stored.get(name)));
 }
 
 function startingPoints(tree: StackTree): RunSpec['before'] {
@@ -154,7 +155,11 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
   // The templates may have nested stacks that the state does not.
   expectSameStates(basis, tree);
   assertNestingKept(stacks, tree);
-  const records = tree.states.flatMap(recordsOf).map(({ record }) => record);
+  const moves = mayMove(request, state) && (await (await import('./moves')).planMoves(planning, stacks, journal));
+  const states = moves ? moves.states : mapValues(Object.fromEntries(tree.stored), (stored) => stored.state);
+  const records = Object.values(states)
+    .flatMap(recordsOf)
+    .map(({ record }) => record);
   const { types, refusals: unknown } = await loadTypes(planning, stacks, records, options);
   refusals.push(...unknown);
 
@@ -185,17 +190,18 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
     usualMs: timings?.usualMs ?? {},
     timingsETag: timings?.etag,
   };
-  const states = mapValues(Object.fromEntries(tree.stored), (stored) => stored.state);
   refusals.push(...refusalsFor(command, states, journal, Object.keys(spec.stacks)));
   fromStoredFailures(states, journal, (type) => own(types, type)?.tagging?.form === 'map');
-  return withSsmValuesRead(
+  const run = await withSsmValuesRead(
     lookups,
     await loadRun(
       backend,
       spec,
       firstCheckpoint(states, journal, timings?.changeTimes),
-      [tree.states, journal, stacks],
+      [states, journal, stacks],
       planning.givenSecrets,
     ),
   );
+  if (moves) moves.recordIn(run);
+  return run;
 }
