@@ -1,6 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { UPLOAD_STATUS_PREFIX } from '../functions/assembly/upload-status';
+import { CdkplaneError } from '../functions/core/errors';
 import { formatRules } from '../functions/protocol/approval';
 import { EVENT_SOURCE } from '../functions/protocol/bus-event';
 import { RESPONSES_PREFIX, WORK_FOLDERS } from '../functions/store/keys';
@@ -24,6 +25,19 @@ const HISTORY_BUDGET = 18_000;
 const ASSEMBLY_SUFFIXES = ['zip'];
 const TEMPLATE_SUFFIXES = ['json', 'yaml', 'yml', 'template'];
 
+/** Lambda allows 4 KB for all of a function's variables, and Plan's others take about one. */
+const LONGEST_LISTS = 3_000;
+
+function checkVariablesFit(approvalRules: string, environments: readonly string[]): void {
+  const length = approvalRules.length + environments.join(',').length;
+  if (length <= LONGEST_LISTS) return;
+  throw new CdkplaneError(
+    'INVALID_INPUT',
+    `requireApproval and environments take ${length} characters together, and at most ${LONGEST_LISTS} fit. ` +
+      'Cover several stacks with one pattern, such as Prod*.',
+  );
+}
+
 /** Creates the four functions that carry out a run, each with only the permissions that it needs. */
 export class RunFunctions extends Construct {
   readonly plan: TaskFunction;
@@ -39,6 +53,7 @@ export class RunFunctions extends Construct {
     this.storage = shared.storage;
     const taskSeconds = props.sliceSeconds ?? DEFAULT_TASK_SECONDS;
     const approvalRules = formatRules(props.requireApproval ?? [], 'requireApproval');
+    checkVariablesFit(approvalRules, this.storage.reach.uris);
     const environment = {
       CDKPLANE_SEALING_KEY: this.storage.sealingKey.keyArn,
       CDKPLANE_SLICE_SECONDS: String(taskSeconds),

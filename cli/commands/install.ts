@@ -5,6 +5,11 @@ export function register(program: Command): void {
   const install = program
     .command('install')
     .description('deploy the control plane into this account and region, or upgrade it. Earlier settings stay')
+    .option('--environment <uri>', 'also deploy to aws://ACCOUNT/REGION; repeat it', list)
+    .option('--remove-environment <uri>', 'no longer deploy to this one, which must have no stacks', list)
+    .option('--target', 'instead, set up this account and region for a control plane elsewhere')
+    .option('--trust <account>', "with --target: the control plane's account")
+    .option('--uploader <arn>', 'with --target: a role or user there that may upload assets; repeat it, or "any"', list)
     .option('--state-bucket <name>', "an existing, versioned state bucket, such as cdkd's")
     .addOption(statePrefixFlag())
     .option('--asset-bucket <name>', "an existing bucket for file assets (default: as the state bucket's marker says)")
@@ -24,11 +29,20 @@ export function register(program: Command): void {
     .option('--log-retention-days <n>', "how long the functions' logs are kept (default: 90)", wholeNumber)
     .option('--slice-seconds <n>', 'how long one task may go on calling AWS (default: 20)', wholeNumber)
     .addOption(yesFlag());
-  install.action(async () => (await import('../install/install')).install(install.optsWithGlobals()));
+  install.action(async ({ target }: { target?: boolean }) =>
+    target
+      ? (await import('../install/target/install')).installTarget(install.optsWithGlobals())
+      : (await import('../install/install')).install(install.optsWithGlobals()),
+  );
 
   const uninstall = program
     .command('uninstall')
     .description('remove the control plane. State, assets and the stacks that it deployed stay')
+    .option('--target', 'instead, remove what `install --target` made in this region')
     .addOption(yesFlag());
-  uninstall.action(async () => (await import('../install/uninstall')).uninstall(uninstall.optsWithGlobals()));
+  uninstall.action(async ({ target }: { target?: boolean }) =>
+    target
+      ? (await import('../install/target/uninstall')).uninstallTarget(uninstall.optsWithGlobals())
+      : (await import('../install/uninstall')).uninstall(uninstall.optsWithGlobals()),
+  );
 }

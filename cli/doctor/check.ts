@@ -16,6 +16,8 @@ export type Checks = Record<string, () => Promise<Finding>>;
 export interface CheckResult extends Finding {
   section: string;
   name: string;
+  /** The URI of the target that was checked, unless that is the home environment. */
+  environment?: string;
 }
 
 export const ok = (message: string): Finding => ({ status: 'ok', message });

@@ -5,7 +5,7 @@ import { DescribeStateMachineCommand } from '@aws-sdk/client-sfn';
 import { unlessMissing } from '../../functions/core/aws-errors';
 import { VERSION } from '../../functions/core/version';
 import { listGcReports } from '../../functions/store/gc-reports';
-import { listOpenRuns } from '../../functions/store/open-run';
+import { listAllOpenRuns } from '../../functions/store/open-run';
 import { functionName, machineArn } from '../../infra/names';
 import { hasStopped } from '../run/open-runs';
 import { Api } from '../shared/api';
@@ -62,7 +62,7 @@ async function isScheduled({ target, prefix }: Session, name: string): Promise<b
 }
 
 async function recovery(session: Session): Promise<Finding> {
-  const open = await listOpenRuns(session.backend.state, session.backend.region);
+  const open = await listAllOpenRuns(session.backend);
   const stopped = await Promise.all(open.map((run) => hasStopped(session, run)));
   const names = open.filter((_, index) => stopped[index]).map(({ stackName }) => stackName);
   if (names.length > 0) {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { GetRoleCommand, IAMClient, paginateListAttachedRolePolicies } from '@aws-sdk/client-iam';
+import { GetRoleCommand, IAMClient, paginateListAttachedRolePolicies, type Role } from '@aws-sdk/client-iam';
 import { unlessMissing } from '../../functions/core/aws-errors';
 import { collect } from '../../functions/core/collect';
 import { CdkplaneError } from '../../functions/core/errors';
@@ -16,10 +16,16 @@ async function provisioningRole(session: Session): Promise<Finding> {
   const role = (await unlessMissing(client.send(new GetRoleCommand({ RoleName }))))?.Role;
   if (!role)
     return failed(`The role ${RoleName} does not exist.`, 'Run `cdkplane uninstall` and then `cdkplane install`.');
+  return policiesOf(client, role, 'install');
+}
+
+/** `command` is the one that sets this role's policies. */
+export async function policiesOf(client: IAMClient, role: Role, command: string): Promise<Finding> {
+  const { RoleName } = role;
   const pages = await collect(paginateListAttachedRolePolicies({ client }, { RoleName }));
   const policies = pages.flatMap(({ AttachedPolicies = [] }) => AttachedPolicies.map(({ PolicyName }) => PolicyName));
   if (policies.length === 0) {
-    const remedy = 'Attach the policies again, or name others with `cdkplane install --provisioning-policy`.';
+    const remedy = `Attach the policies again, or name others with \`cdkplane ${command} --provisioning-policy\`.`;
     return warning(`The role ${RoleName} has no managed policy, so deploys may be refused.`, remedy);
   }
   const boundary = role.PermissionsBoundary?.PermissionsBoundaryArn;
@@ -27,11 +33,12 @@ async function provisioningRole(session: Session): Promise<Finding> {
 }
 
 /** A dry run goes through the state machine, the Plan function and its role, and changes nothing. */
-async function dryRun(session: Session): Promise<Finding> {
+export async function dryRun(session: Session, environment?: string): Promise<Finding> {
   const template = { Resources: { Queue: { Type: 'AWS::SQS::Queue' } } };
   const executionArn = await startExecution(session, 'deploy', {
     stackName: `doctor-${randomUUID()}`,
     template,
+    environment,
     dryRun: true,
   });
   try {

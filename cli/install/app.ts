@@ -19,6 +19,7 @@ function propsOf(scope: Construct, prefix: string, { settings, existing }: Insta
     prefix,
     stateBucketName: existing.stateBucket,
     statePrefix: settings.statePrefix,
+    environments: settings.environment,
     workBucketName: existing.workBucket,
     assetBucketName: existing.assetBucket,
     assetRepositoryName: existing.assetRepository,

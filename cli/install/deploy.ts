@@ -1,8 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { IoMessage } from '@aws-cdk/toolkit-lib';
+import { App, type Stack } from 'aws-cdk-lib';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { progress } from '../shared/output';
 import { toolkitFor } from '../shared/toolkit';
+import { withOutdir } from './outdir';
 import type { Site } from './site';
 
 /** The toolkit reports each CloudFormation stack event with this code. */
@@ -13,7 +15,11 @@ async function notify({ level, code, message }: IoMessage<unknown>): Promise<voi
 }
 
 /** Publishes the bundles of a synthesized assembly, and creates or updates its stack. Returns the stack's outputs. */
-export async function deployAssembly({ backend, prefix }: Site, directory: string): Promise<Record<string, string>> {
+export async function deployAssembly(
+  { backend }: Site,
+  directory: string,
+  stackName: string,
+): Promise<Record<string, string>> {
   const toolkit = toolkitFor(backend, notify);
   // The app's aws-cdk-lib may be newer than the toolkit.
   const loadAssemblyOptions = { checkVersion: false };
@@ -24,9 +30,19 @@ export async function deployAssembly({ backend, prefix }: Site, directory: strin
   } catch (cause) {
     throw new CdkplaneError(
       'RESOURCE_FAILED',
-      `CloudFormation did not deploy the stack ${prefix}: ${stripVTControlCharacters(messageOf(cause)).trim()}\n` +
-        'State and assets are kept. Fix the cause, and run `cdkplane install` again.',
+      `CloudFormation did not deploy the stack ${stackName}: ${stripVTControlCharacters(messageOf(cause)).trim()}\n` +
+        'State and assets are kept. Fix the cause, and run this command again.',
       { cause },
     );
   }
+}
+
+/** Creates or updates a stack that has no assets. */
+export function deployStack(site: Site, define: (app: App) => Stack): Promise<void> {
+  return withOutdir(async (outdir) => {
+    const app = new App({ outdir, analyticsReporting: false });
+    const { stackName } = define(app);
+    app.synth();
+    await deployAssembly(site, outdir, stackName);
+  });
 }

@@ -33,6 +33,8 @@ export const storageSchema = z.object({
 /** Each field is a flag of `install`. */
 export const settingsSchema = storageSchema.extend({
   statePrefix: z.string().optional(),
+  /** Unlike the other lists, what is given is added to it. */
+  environment: z.array(z.string()).optional(),
   provisioningPolicy: z.array(z.string().regex(POLICY_ARN, POLICY_HINT)).optional(),
   permissionsBoundary: z
     .string()
@@ -62,13 +64,22 @@ export const flagOf = (field: string): string => `--${kebabCase(field)}`;
 
 /** Returns only the settings that were given as flags, so that they can be merged into earlier ones. */
 export function givenSettings(options: object): Settings {
-  const result = settingsSchema.safeParse(options);
-  if (result.success) {
-    const { statePrefix, requireApproval } = result.data;
-    if (requireApproval) result.data.requireApproval = rulesOf(requireApproval).map(formatRule);
-    if (statePrefix === undefined) return result.data;
-    return { ...result.data, statePrefix: parseStatePrefix(statePrefix, flagOf('statePrefix')) };
-  }
+  const given = parseFlags(settingsSchema, options);
+  const { statePrefix, requireApproval } = given;
+  if (requireApproval) given.requireApproval = rulesOf(requireApproval).map(formatRule);
+  if (statePrefix === undefined) return given;
+  return { ...given, statePrefix: parseStatePrefix(statePrefix, flagOf('statePrefix')) };
+}
+
+export function parseFlags<Flags>(schema: z.ZodType<Flags>, options: object): Flags {
+  const result = schema.safeParse(options);
+  if (result.success) return result.data;
   const problems = result.error.issues.map(({ path, message }) => `${flagOf(String(path[0]))}: ${message}.`);
   throw new CdkplaneError('INVALID_INPUT', problems.join(' '));
+}
+
+/** Refuses the first of these flags that was given. */
+export function refuseFlags(options: object, fields: readonly string[], reason: string): void {
+  const [given] = Object.entries(options).find(([field, value]) => value !== undefined && fields.includes(field)) ?? [];
+  if (given) throw new CdkplaneError('INVALID_INPUT', `${flagOf(given)} ${reason}.`);
 }

@@ -26,7 +26,15 @@ export async function openSite(prefix: string): Promise<Site> {
   const region = await regionOf(sts);
   const { Account: account = '', Arn = '' } = await sts.send(new GetCallerIdentityCommand());
   const urlSuffix = RegionInfo.get(region).domainSuffix ?? 'amazonaws.com';
-  const environment = { account, region, partition: Arn.split(':')[1] ?? 'aws', urlSuffix };
+  return siteAt(prefix, { account, region, partition: Arn.split(':')[1] ?? 'aws', urlSuffix });
+}
+
+/** The same account and prefix in another region. */
+export const siteIn = ({ prefix, environment }: Site, region: string): Site =>
+  siteAt(prefix, { ...environment, region });
+
+function siteAt(prefix: string, environment: Environment): Site {
+  const { account } = environment;
   const names = storageNames(prefix, environment);
   const defaultAssetStorage = { bucket: names.assetBucket, repository: names.assetRepository };
   const { backend, target } = connect({ place: environment, ...names, defaultAssetStorage });

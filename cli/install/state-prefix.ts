@@ -4,17 +4,12 @@ import { clean } from '../../functions/events/render';
 import { DEFAULT_STATE_PREFIX } from '../../functions/store/keys';
 import { listOpenRuns } from '../../functions/store/open-run';
 import { listStatePrefixes } from '../../functions/store/prefixes/find';
-import type { InstallRecord } from './record';
+import { stacksIn } from './environments';
+import { connectAs, type InstallRecord } from './record';
 import type { Site } from './site';
-
-const NAMES_SHOWN = 3;
+import { someOf } from './text';
 
 const prefixOf = ({ settings }: InstallRecord): string => settings.statePrefix ?? DEFAULT_STATE_PREFIX;
-
-function someOf(stackNames: readonly string[]): string {
-  const more = stackNames.length - NAMES_SHOWN;
-  return stackNames.slice(0, NAMES_SHOWN).map(clean).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
 
 /**
  * Refuses to take an installed control plane away from its stacks.
@@ -28,7 +23,13 @@ export async function checkStatePrefix(site: Site, record: InstallRecord, live?:
   // A first deploy has a marker before it has state, so the markers are read first.
   const openRuns = live ? await listOpenRuns(bucket, region) : [];
   const prefixes = (await unlessMissing(listStatePrefixes(bucket, region))) ?? new Map<string, string[]>();
-  const managed = new Set([...(prefixes.get(current) ?? []), ...openRuns.map(({ stackName }) => stackName)]);
+  const others = live ? connectAs(site, live).backend.environments.all().slice(1) : [];
+  const elsewhere = (await Promise.all(others.map(({ backend }) => stacksIn(backend)))).flat();
+  const managed = new Set([
+    ...(prefixes.get(current) ?? []),
+    ...openRuns.map(({ stackName }) => stackName),
+    ...elsewhere,
+  ]);
   if (live && managed.size > 0) {
     throw new CdkplaneError(
       'INVALID_INPUT',

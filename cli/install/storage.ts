@@ -23,7 +23,7 @@ export async function inspectBucket(site: Site, name: string): Promise<{ version
   }
 }
 
-async function findRepository({ target }: Site, name: string): Promise<string | undefined> {
+export async function findRepository({ target }: Site, name: string): Promise<string | undefined> {
   const command = new DescribeRepositoriesCommand({ repositoryNames: [name] });
   return (await unlessMissing(target.client(ECRClient).send(command))) && name;
 }

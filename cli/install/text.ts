@@ -1,6 +1,8 @@
+import { clean } from '../../functions/events/render';
 import { DEFAULT_AGE } from '../../functions/protocol/gc';
 import { DEFAULT_STATE_PREFIX } from '../../functions/store/keys';
 import { DEFAULT_PREFIX, machineArn, RATE_SCHEDULE_NOTE } from '../../infra/names';
+import { controlPlaneFlags } from '../shared/command-text';
 import { type NamedStorage, NONE, type Settings, STORAGE_FIELDS } from './settings';
 import type { Site } from './site';
 import { ownName } from './storage';
@@ -18,25 +20,42 @@ const CONSOLES: Record<string, string> = {
   'aws-us-gov': 'console.amazonaws-us-gov.com',
 };
 const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'gc'];
+const NAMES_SHOWN = 3;
 const FIRST_INPUT = { stackName: 'Jobs', template: { Resources: { Queue: { Type: 'AWS::SQS::Queue' } } } };
 
-const row = (label: string, value: string): string => `  ${label.padEnd(18)}${value}`;
+export const row = (label: string, value: string): string => `  ${label.padEnd(18)}${value}`;
 
 export function storageLines(site: Site, existing: NamedStorage, newNote = ''): string[] {
   return STORAGE_FIELDS.map((field) => row(STORAGE_LABELS[field], existing[field] ?? ownName(site, field) + newNote));
 }
 
-export function settingsLines(settings: Settings): string[] {
+export function permissionLines(settings: Pick<Settings, 'provisioningPolicy' | 'permissionsBoundary'>): string[] {
   const { provisioningPolicy = ['AdministratorAccess'], permissionsBoundary = NONE } = settings;
+  return [
+    row('Deploys may use', provisioningPolicy.join(', ')),
+    row('Boundary', permissionsBoundary),
+    'Whoever may start a deploy has those permissions.',
+  ];
+}
+
+export function someOf(stackNames: readonly string[]): string {
+  const more = stackNames.length - NAMES_SHOWN;
+  return stackNames.slice(0, NAMES_SHOWN).map(clean).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** The command for this region and prefix, between backticks. */
+export const commandAt = ({ prefix }: Pick<Site, 'prefix'>, region: string, words: string): string =>
+  `\`cdkplane ${words}${controlPlaneFlags({ region, prefix })}\``;
+
+export function settingsLines(settings: Settings): string[] {
   const { gcSchedule = 'daily at 03:00 UTC', gcOlderThan = DEFAULT_AGE, gcDryRun } = settings;
   const gc = `${gcSchedule}, ${gcDryRun ? 'reports' : 'deletes'} assets unused for ${gcOlderThan}`;
   return [
     row('State prefix', settings.statePrefix ?? DEFAULT_STATE_PREFIX),
+    ...(settings.environment?.length ? [row('Also deploys to', settings.environment.join(', '))] : []),
     row('Scheduled gc', gcSchedule === NONE ? NONE : gc),
     row('Approval rules', settings.requireApproval?.join(', ') || NONE),
-    row('Deploys may use', provisioningPolicy.join(', ')),
-    row('Boundary', permissionsBoundary),
-    'Whoever may start a deploy has those permissions.',
+    ...permissionLines(settings),
     ...(gcSchedule.startsWith('rate(') ? [RATE_SCHEDULE_NOTE] : []),
   ];
 }

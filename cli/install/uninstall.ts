@@ -1,26 +1,24 @@
-import { DeleteStackCommand, waitUntilStackDeleteComplete } from '@aws-sdk/client-cloudformation';
 import { ListExecutionsCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { unlessMissing } from '../../functions/core/aws-errors';
 import { CdkplaneError } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
-import { listOpenRuns } from '../../functions/store/open-run';
+import { listAllOpenRuns } from '../../functions/store/open-run';
 import { machineArn } from '../../infra/names';
 import { confirm } from '../shared/confirm';
 import type { GlobalOptions } from '../shared/options';
-import { printResult, progress } from '../shared/output';
+import { printResult } from '../shared/output';
 import { bundleBucketName, deleteBucket } from './bundle-bucket';
-import { findStack, type InstalledStack } from './record';
+import { deleteStack } from './cloudformation';
+import { connectAs, findStack, type InstalledStack } from './record';
 import { describeSite, openSite, type Site } from './site';
 import { storageLines } from './text';
 
 const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'recover', 'gc'];
-const DELETE_WAIT = { maxWaitTime: 1_800, minDelay: 3, maxDelay: 10 };
 
 /** Once the state machines are deleted, nothing could recover a run's in-flight tasks. */
 async function refuseWhileBusy(site: Site, { record }: InstalledStack): Promise<void> {
   const { environment, prefix } = site;
-  const state = site.bucket(record.existing.stateBucket ?? site.names.stateBucket, record.settings.statePrefix);
-  const [open] = (await unlessMissing(listOpenRuns(state, environment.region))) ?? [];
+  const [open] = (await unlessMissing(listAllOpenRuns(connectAs(site, record).backend))) ?? [];
   if (open) {
     throw new CdkplaneError(
       'STACK_LOCKED',
@@ -36,14 +34,6 @@ async function refuseWhileBusy(site: Site, { record }: InstalledStack): Promise<
     const [running] = (await unlessMissing(sfn.send(command)))?.executions ?? [];
     if (running) throw new CdkplaneError('STACK_LOCKED', `${running.executionArn} is running. Wait for it to end.`);
   }
-}
-
-async function deleteStack({ cloudFormation: client, prefix }: Site, { stackId }: InstalledStack): Promise<void> {
-  await client.send(new DeleteStackCommand({ StackName: stackId }));
-  await waitUntilStackDeleteComplete({ client, ...DELETE_WAIT }, { StackName: stackId }).catch((cause: unknown) => {
-    const message = `CloudFormation did not delete the stack ${prefix}. Its events say why. Then uninstall again.`;
-    throw new CdkplaneError('RESOURCE_FAILED', message, { cause });
-  });
 }
 
 export async function uninstall(options: GlobalOptions & { yes?: boolean }): Promise<void> {
@@ -62,7 +52,6 @@ export async function uninstall(options: GlobalOptions & { yes?: boolean }): Pro
   // A run may have started while the prompt was waiting.
   if (!options.yes) await refuseWhileBusy(site, stack);
 
-  progress(`Deleting the CloudFormation stack ${site.prefix}`);
   await deleteStack(site, stack);
   await deleteBucket(site, bundleBucketName(site));
   // The rollback of a failed first install has deleted the storage that it made.

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { IAM } from '@aws-sdk/client-iam';
 import { CdkplaneError } from '../../functions/core/errors';
 import { targetRoleName } from '../../functions/store/environments/names';
+import { TARGET_ROLES } from '../../infra/targets/trust';
 import type { Stacks } from '../cloudformation/stacks';
 import { Input } from '../cloudformation/wire';
 import { administratorIn, clientAt, ENVIRONMENT } from '../shared/account';
@@ -9,7 +10,6 @@ import type { TargetStack } from '../stack/template';
 
 const POLL_MS = 10;
 const NOBODY = { Effect: 'Deny', Principal: { AWS: '*' }, Action: 'sts:AssumeRole' };
-const ROLES = ['deploy', 'read', 'assets'] as const;
 
 const policyOf = (statement: object): string => JSON.stringify({ Version: '2012-10-17', Statement: [statement] });
 
@@ -35,7 +35,7 @@ export class TargetAccount {
 
   constructor(endpoint: string, prefix: string, account: string) {
     this.iam = clientAt(IAM, endpoint, administratorIn({ ...ENVIRONMENT, account }));
-    this.roleNames = ROLES.map((role) => targetRoleName(prefix, role));
+    this.roleNames = TARGET_ROLES.map((role) => targetRoleName(prefix, role));
   }
 
   /** No new session begins. Those that exist go on working. */

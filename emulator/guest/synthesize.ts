@@ -1,6 +1,7 @@
 // Prints the templates of the control plane and its targets. The arguments are a folder to work in and its properties.
 import { App, type Stack } from 'aws-cdk-lib';
 import { uniqBy } from 'es-toolkit/array';
+import { DEFAULT_PREFIX } from '../../infra/names';
 import type { ControlPlaneProps } from '../../infra/props';
 import { ControlPlaneStack } from '../../infra/stack';
 import { parseEnvironments } from '../../infra/targets/environments';
@@ -16,13 +17,13 @@ const app = new App({
 });
 const env = { account: ENVIRONMENT.account, region: ENVIRONMENT.region };
 const props: ControlPlaneProps = JSON.parse(plane);
-const { prefix, environments = [] } = props;
+const { prefix = DEFAULT_PREFIX, environments = [] } = props;
 const stack = new ControlPlaneStack(app, 'Cdkplane', { env, plane: props });
 const places = parseEnvironments(environments, 'environments');
 const targets = [
   ...uniqBy(places, ({ account }) => account)
     .filter(({ account }) => account !== env.account)
-    .map((place) => targetRolesStack(app, place, { prefix, trustedAccount: env.account })),
+    .map((place) => targetRolesStack(app, place, prefix, { trust: env.account })),
   ...places
     .filter(({ account, region }) => account !== env.account || region !== env.region)
     .map((place) => targetStorageStack(app, place, { prefix })),

@@ -7,8 +7,10 @@ import { TRUST_TAG } from '../names';
 import { Permissions, type Regions } from '../permissions';
 import { type AssetUse, grantAssets } from './asset-grants';
 import { parseEnvironments } from './environments';
+import { TARGET_ROLES } from './trust';
 
-const ROLES: TargetRole[] = ['deploy', 'read', 'assets'];
+/** With more regions than this, a role's policy would outgrow IAM's limits, so `*` stands for them. */
+const MOST_NAMED_REGIONS = 6;
 
 /** Where a control plane deploys beyond its home environment, and the grants that take its roles there. */
 export class Reach implements Regions {
@@ -34,7 +36,8 @@ export class Reach implements Regions {
     this.accounts = uniq(listed.map(({ account }) => account)).filter((account) => account !== stack.account);
     // In a stack without an account, any listed account may turn out to be the home account.
     const atHome = listed.filter(({ account }) => account === stack.account || Token.isUnresolved(stack.account));
-    this.regions = uniq([stack.region, ...atHome.map(({ region }) => region)]);
+    const others = uniq(atHome.map(({ region }) => region)).filter((region) => region !== stack.region);
+    this.regions = [stack.region, ...(others.length > MOST_NAMED_REGIONS ? ['*'] : others)];
   }
 
   /** Covers the asset storage of the home account's other regions. A marker there may name cdkd's. */
@@ -61,7 +64,7 @@ export class Reach implements Regions {
     // The provisioning policies may allow any role, in any account.
     permissions.deny(
       ['sts:AssumeRole'],
-      ROLES.filter((other) => other !== role).map((other) => this.roleArn(other, '*')),
+      TARGET_ROLES.filter((other) => other !== role).map((other) => this.roleArn(other, '*')),
     );
     permissions.deny(['sts:AssumeRole'], [this.roleArn(role, '*')], {
       StringNotEquals: { 'aws:ResourceAccount': this.accounts },

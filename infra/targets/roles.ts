@@ -35,6 +35,12 @@ export interface TargetRolesProps {
   readonly permissionsBoundary?: IManagedPolicy;
 
   /**
+   * More policies for the role that reads resources, for services that its own policy does not cover.
+   * @default none
+   */
+  readonly readPolicies?: readonly IManagedPolicy[];
+
+  /**
    * The ARNs of the trusted account's roles and users that may upload assets from the command line. They may have `*`.
    * @default whoever the trusted account allows to, as `grantDeploy` does
    */
@@ -106,6 +112,7 @@ export class TargetRoles extends Construct {
     grantLookups(read, everywhere);
     denyHelperOutputs(read, everywhere);
     for (const statement of readStatements(partition)) this.readRole.addToPrincipalPolicy(statement);
+    for (const policy of props.readPolicies ?? []) this.readRole.addManagedPolicy(policy);
 
     this.assetsRole = create('Assets', 'assets');
     const assets = new Permissions(this.assetsRole);

@@ -2,6 +2,8 @@ import type { JsonObject } from '../../functions/core/json';
 import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
 import { functionName, TRUST_TAG } from '../names';
 
+export const TARGET_ROLES: readonly TargetRole[] = ['deploy', 'read', 'assets'];
+
 interface Trust {
   partition: string;
   prefix: string;
@@ -14,7 +16,10 @@ interface Trust {
  * home account that are tagged with its name. Those who deploy upload their own assets, so they too may assume the
  * role for assets, under any name but gc's.
  */
-export function trustPolicy(role: TargetRole, { partition, prefix, trustedAccount, uploaders }: Trust): JsonObject {
+export function trustPolicy(
+  role: TargetRole,
+  { partition, prefix, trustedAccount, uploaders = [] }: Trust,
+): JsonObject {
   const home = `arn:${partition}:iam::${trustedAccount}`;
   const allow = (Sid: string, Condition: JsonObject): JsonObject => ({
     Sid,
@@ -27,9 +32,11 @@ export function trustPolicy(role: TargetRole, { partition, prefix, trustedAccoun
     StringEquals: { [`aws:PrincipalTag/${TRUST_TAG}`]: targetRoleName(prefix, role) },
     ArnLike: { 'aws:PrincipalArn': `${home}:role/*` },
   });
+  // IAM stores a list of one as its item, and `install` compares what is stored with this.
+  const arns = uploaders.length > 1 ? [...uploaders] : uploaders[0];
   const uploading = allow('Uploaders', {
     StringNotEqualsIgnoreCase: { 'sts:RoleSessionName': functionName(prefix, 'gc') },
-    ...(uploaders?.length && { ArnLike: { 'aws:PrincipalArn': [...uploaders] } }),
+    ...(arns && { ArnLike: { 'aws:PrincipalArn': arns } }),
   });
   return { Version: '2012-10-17', Statement: role === 'assets' ? [controlPlane, uploading] : [controlPlane] };
 }
