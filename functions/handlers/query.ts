@@ -6,6 +6,6 @@ import { handlerFor } from './runtime';
 let serve: ReturnType<typeof handle> | undefined;
 
 export const handler = handlerFor<LambdaEvent, APIGatewayProxyResult>((event, { backend }) => {
-  serve ??= handle(createApp(backend.state, backend.work));
+  serve ??= handle(createApp(backend.state, backend.work, backend.environments));
   return serve(event);
 });
