@@ -1,18 +1,17 @@
 import type { Environment } from '../../core/environment';
 import { serviceOf } from '../../core/resource-types';
 import type { ResourceToRead } from '../../protocol/reading';
+import { isGlobalService } from '../../resource-types/global-services';
 import { LONGEST_WINDOW_MS, type RateLimit, rateLimitsOf } from '../../resource-types/services';
 
 /** For a service whose own rate is not known. */
 const USUAL = { limit: 20, windowMs: 1_000, cost: 1 };
-/** These count an account's calls from all regions together. */
-const GLOBAL = ['IAM', 'Route53', 'CloudFront'];
 
 function limitsOf({ resourceType, layer, existing }: ResourceToRead, { account, region }: Environment): RateLimit[] {
   const known = rateLimitsOf({ verb: 'read', resourceType, layer, existing });
   return (known.length > 0 ? known : [{ ...USUAL, name: serviceOf(resourceType) }]).map((limit) => ({
     ...limit,
-    name: [account, GLOBAL.includes(limit.name) ? '' : region, limit.name].join('/'),
+    name: [account, isGlobalService(resourceType) ? '' : region, limit.name].join('/'),
   }));
 }
 
