@@ -5,6 +5,7 @@ import * as cancel from './commands/cancel';
 import * as deploy from './commands/deploy';
 import * as destroy from './commands/destroy';
 import * as doctor from './commands/doctor';
+import * as drift from './commands/drift';
 import * as events from './commands/events';
 import * as gc from './commands/gc';
 import * as install from './commands/install';
@@ -18,7 +19,7 @@ import { addGlobalOptions, applyAwsOptions, type GlobalOptions } from './shared/
 import { printJson } from './shared/output';
 
 /** Each module only declares flags, and imports its action when that runs, so that `--help` loads no SDK. */
-const COMMANDS = [local, install, doctor, deploy, destroy, rollback, cancel, events, releases, state, gc, ui];
+const COMMANDS = [local, install, doctor, deploy, destroy, rollback, cancel, drift, events, releases, state, gc, ui];
 
 /** Runs one command line. A failure is printed, sets the exit code and is returned; nothing is thrown. */
 export async function runCli(args: readonly string[]): Promise<Failure | undefined> {
