@@ -1,5 +1,5 @@
 import { omit } from 'es-toolkit/object';
-import { isObject, type Json, own } from '../../core/json';
+import { isObject, type Json, own, stringsOf } from '../../core/json';
 import { NESTED_STACK } from '../../core/resource-types';
 import { assertOptionsFit, type Candidate, nestedName, type Run } from '../../engine';
 import type { Backend } from '../../store/backend';
@@ -18,15 +18,24 @@ function textAt(value: Json | undefined, ...path: string[]): string | undefined 
   return typeof found === 'string' ? found : undefined;
 }
 
+/** An app that is synthesized without asset metadata names a nested template only in its URL. */
+function namesTemplate(resource: Json, name: string): boolean {
+  const url = isObject(resource) && isObject(resource.Properties) ? resource.Properties.TemplateURL : undefined;
+  return (
+    textAt(resource, 'Metadata', 'aws:asset:path') === name ||
+    [...stringsOf(url)].some((text) => text.endsWith(`/${name}`))
+  );
+}
+
 /** As the template is written, with no condition applied. */
 export function writtenIn(stackName: string, { body }: Template, nested: DeploySource['nestedTemplates']): Candidate[] {
   return Object.entries(isObject(body.Resources) ? body.Resources : {}).flatMap(([logicalId, resource]) => {
     const type = textAt(resource, 'Type') ?? '';
-    const assetPath = textAt(resource, 'Metadata', 'aws:asset:path') ?? '';
-    const child = type === NESTED_STACK ? own(nested, assetPath) : undefined;
+    const names = type === NESTED_STACK ? Object.keys(nested).filter((name) => namesTemplate(resource, name)) : [];
+    const child = own(nested, names[0] ?? '');
     return [
       { stackName, logicalId, type, constructPath: textAt(resource, 'Metadata', 'aws:cdk:path') },
-      ...(child ? writtenIn(nestedName({ stackName, logicalId }), child, omit(nested, [assetPath])) : []),
+      ...(child ? writtenIn(nestedName({ stackName, logicalId }), child, omit(nested, names)) : []),
     ];
   });
 }
