@@ -26,6 +26,7 @@ export interface Seen {
 
 function isExpired({ kind, id, pinnedAt, closedAt }: Pin, job: Job, openRunIds: readonly string[]): boolean {
   const hasLasted = (ms: number): boolean => pinnedAt < Math.min(job.cutoff, job.startedAt - ms);
+  if (kind === 'export') return false;
   if (kind === 'publish') return hasLasted(PUBLISH_PIN_MS);
   if (openRunIds.includes(id)) return false;
   if (closedAt !== undefined) return closedAt < job.cutoff;

@@ -9,14 +9,16 @@ import type { StackState } from '../state';
 // that state is removed. The note outlasts the export's lock, and while it is there no other run changes the stack.
 
 const progressSchema = z.object({
-  /** The run that began the export. Its pin and its files are named after this. */
+  /** The run that began the export. Its plan is named after this. */
   exportId: z.string(),
   /** The run that is at work on it. No other writes the state. */
   runId: z.string(),
-  /** Nested stacks come first. A stack's id is noted before anything is imported into it. */
+  /** The root comes first. A stack's id is noted before anything is imported into it. */
   stacks: z.array(z.object({ stackName: z.string(), name: z.string(), id: z.string().optional() })),
   /** CloudFormation has every resource, and the export can no longer be undone. */
   isHandedOver: z.boolean().optional(),
+  /** When CloudFormation had last updated the stack at that moment. */
+  updatedAt: z.number().optional(),
 });
 export type ExportProgress = z.output<typeof progressSchema>;
 
@@ -49,11 +51,14 @@ export async function noteProgress(
   return 'etag' in result ? { document, etag: result.etag } : undefined;
 }
 
+export function howToGoOn(name: string, { isHandedOver }: { isHandedOver?: unknown }): string {
+  return `Run \`cdkplane export ${name}\` again${isHandedOver ? '' : ', or add --abort to keep the stack in cdkplane'}.`;
+}
+
 /** Both sides may have the resources, so a change by either would leave the other's records wrong. */
 export function assertNotExporting(stackName: string, state: StackState | undefined): void {
   const progress = state?.exporting;
   if (!isObject(progress)) return;
-  const abort = progress.isHandedOver ? '' : ', or add --abort to keep the stack in cdkplane';
-  const message = `The export of ${stackName} to CloudFormation is not finished. Run \`cdkplane export ${stackName}\` again${abort}.`;
-  throw new CdkplaneError('STACK_IN_CLOUDFORMATION', message);
+  const problem = `The export of ${stackName} to CloudFormation is not finished.`;
+  throw new CdkplaneError('STACK_IN_CLOUDFORMATION', `${problem} ${howToGoOn(stackName, progress)}`);
 }

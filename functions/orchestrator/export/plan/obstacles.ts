@@ -1,0 +1,82 @@
+import { uniq } from 'es-toolkit/array';
+import { isObject, type JsonObject, own } from '../../../core/json';
+import { holdsUnknown, UNKNOWN } from '../../../core/unknown';
+import { copyOf, fullAddress, listed, plannedResource, type Run, scopeOf, stateOf } from '../../../engine';
+import type { Obstacle } from '../../../protocol/export';
+import type { ResourceAddress } from '../../../protocol/operation';
+import { parentAddress } from '../../../store/keys';
+import { evaluate } from '../../../template/evaluate';
+import { isLoop, sectionOf } from '../../../template/structure';
+import type { Draft } from '../../planning/plan-run';
+import type { Transfer } from './resources';
+
+export function obstacle(message: string, { stackName, logicalId }: Partial<ResourceAddress> = {}): Obstacle {
+  return { code: 'EXPORT_FAILED', message, stackName, logicalId };
+}
+
+/** CloudFormation takes a template's word for what it imports, so the stack must be just what its last deploy made. */
+export function* unsettled({ run, simulations }: Draft): Generator<Obstacle> {
+  const { stackName } = run.spec;
+  const pending = Object.values(run.state.stacks).flatMap(({ pendingDeletes = [] }) => pendingDeletes);
+  const { changes } = simulations.certain;
+  if (run.journal.file?.segments.length) {
+    yield obstacle(`A deploy of ${stackName} failed or was stopped. Roll it back or deploy again, and then export.`);
+  } else if (pending.length > 0) {
+    const ids = listed(uniq(pending.map(({ logicalId }) => logicalId)));
+    yield obstacle(`${stackName} has yet to delete ${ids}. Deploy it again, with --retain for what is to stay.`);
+  } else if (changes.length > 0) {
+    const ids = listed(changes.map(({ logicalId }) => logicalId));
+    yield obstacle(
+      `Deploying the last template of ${stackName} again would change ${ids}, because its state or a value that it ` +
+        'looks up has changed. Deploy it, and then export.',
+    );
+  }
+}
+
+/** What CloudFormation could not do with one stack's template. */
+export function* inTemplate(run: Run, stackName: string, template: JsonObject): Generator<Obstacle> {
+  const parent = parentAddress(stackName);
+  if (parent && parentAddress(parent.stackName)) {
+    yield obstacle(
+      `${stackName} is nested in a nested stack, and CloudFormation imports only one level of nesting. ` +
+        'Move its resources up a level, with a deploy that has --moves.',
+      parent,
+    );
+  }
+  const ids = Object.keys(sectionOf(template, 'Resources'));
+  if (ids.length === 0)
+    yield obstacle(`${stackName} has no resources, and CloudFormation needs one. Remove the stack.`);
+  for (const loop of ids.filter(isLoop)) {
+    yield obstacle(
+      `${stackName} has the loop ${loop}, whose resources an import cannot name. Write them out, and deploy.`,
+    );
+  }
+  const { imports = [], outputReads = [] } = own(run.spec.stacks, stackName) ?? {};
+  const isOurs = (source: string): boolean => Object.hasOwn(run.spec.stacks, source);
+  const sources = [...imports.filter(({ sourceStack }) => !isOurs(sourceStack)), ...outputReads];
+  for (const source of uniq(sources.map(({ sourceStack }) => sourceStack))) {
+    yield obstacle(
+      `${stackName} reads an output of ${source}, which CloudFormation cannot see. Export ${source} first.`,
+    );
+  }
+}
+
+/** A resource that is created anew may get another id, and nothing may be replaced for that. */
+export function* replacedByCreates(run: Run, transfers: readonly Transfer[]): Generator<Obstacle> {
+  for (const created of transfers.filter(({ isAsked }) => isAsked)) {
+    const after = copyOf(run);
+    const record = own(stateOf(after, created.stackName)?.resources, created.logicalId);
+    if (record) record.physicalId = UNKNOWN;
+    for (const user of transfers.filter(({ action }) => action === 'IMPORT')) {
+      const properties = evaluate(plannedResource(run, user)?.properties ?? {}, scopeOf(after, user.stackName, []));
+      const fixed = run.types.get(user.record.resourceType).createOnly.map(([name = '']) => name);
+      const name = fixed.find((one) => isObject(properties) && holdsUnknown(own(properties, one)));
+      if (!name) continue;
+      yield obstacle(
+        `${name} of ${user.logicalId} comes from ${fullAddress(created)}, which is created anew, and another value ` +
+          `would replace ${user.logicalId}. Write the value that it has now into the template, and deploy.`,
+        user,
+      );
+    }
+  }
+}
