@@ -16,7 +16,8 @@ import { type DeployedStack, readTree } from './deployed-tree';
 import { listed } from './differences';
 import { findMissing } from './missing';
 import { blocked, checkStable, findObstacles } from './obstacles';
-import { type DeployedSource, deployedSource } from './source';
+import { deployedSource } from './source';
+import { warningsOf } from './warnings';
 
 /** The two sides evaluate the same conditions, so they differ only if a value that CloudFormation hides was given wrongly. */
 function checkSameResources({ spec }: Run, { stackName, resources }: DeployedStack): Refusal[] {
@@ -30,29 +31,6 @@ function checkSameResources({ spec }: Run, { stackName, resources }: DeployedSta
         'values of the NoEcho parameters that conditions use, or deploy the stack with CloudFormation once more.',
     ),
   ];
-}
-
-function remarksOn(
-  root: DeployedStack,
-  stacks: readonly CloudFormationStack[],
-  { differences }: DeployedSource,
-): string[] {
-  const { RoleARN, NotificationARNs = [], RollbackConfiguration } = root.description;
-  const data = stacks.flatMap(({ dataOutputs }) => dataOutputs.map((one) => `${one.logicalId}.${one.attribute}`));
-  return [
-    differences.length > 0 &&
-      `The app differs from what CloudFormation has deployed, in ${listed(differences)}. ` +
-        'The take-over records what is deployed, and the next deploy applies the difference.',
-    data.length > 0 &&
-      `The Data of custom resources (${listed(data)}) is read through outputs that the take-over adds to ` +
-        `CloudFormation's stack. Whoever may describe that stack can see them.`,
-    RoleARN &&
-      `CloudFormation deployed it as ${RoleARN}. cdkplane deploys with its own role, so add that to any ` +
-        'key policy or cluster access list that admits only the old one.',
-    NotificationARNs.length > 0 &&
-      `cdkplane sends no events to ${listed(NotificationARNs)}. Subscribe to its events on EventBridge.`,
-    RollbackConfiguration?.RollbackTriggers?.length && `cdkplane does not watch its rollback triggers.`,
-  ].filter((remark) => typeof remark === 'string');
 }
 
 /** Plans a run that makes a record of each resource in CloudFormation's template. */
@@ -96,25 +74,19 @@ async function recordingRun(
     resources.map(({ logicalId, physicalId }) => [fullAddress({ stackName, logicalId }), physicalId]),
   );
   const redirect = nameRedirector(environment, storage);
-  const bootstrapNames = bootstrapNamesIn([run.spec.stacks, tree.map(({ template }) => template)], environment).filter(
-    (name) => redirect(name) !== name,
-  );
-  prepareTakeOver(run, {
+  // A compiled template has joined the names that were in parts, but may have encoded others.
+  const named = bootstrapNamesIn([run.spec.stacks, tree.map(({ template }) => template)], environment);
+  const bootstrapNames = named.filter((name) => redirect(name) !== name);
+  const spec = {
     stackId,
     stacks,
     physicalIds: Object.fromEntries(physicalIds),
     givenIds,
     bootstrapStorage: Object.fromEntries(bootstrapNames.map((name) => [name, redirect(name)])),
-  });
+  };
+  prepareTakeOver(run, spec);
   if (!identity) refusals.push(...(await findMissing(planning, run)));
-  const stillUsed =
-    `Each resource keeps its assets in ${listed(bootstrapNames)} until it changes. ` +
-    'Keep that storage, and do not run `cdk gc` there, which takes those assets for unused.';
-  run.result.warnings = [
-    ...remarksOn(root, stacks, deployed),
-    ...(bootstrapNames.length > 0 ? [stillUsed] : []),
-    ...deployed.warnings,
-  ];
+  run.result.warnings = [...warningsOf(root, spec, deployed.differences), ...deployed.warnings];
   return run;
 }
 
@@ -128,7 +100,7 @@ async function finishingRun(
   const run = await prepareRun({ ...planning, request: { ...planning.request, deploy: undefined } }, lookups, refusals);
   const nothing = { stacks: [], physicalIds: {}, givenIds: {}, bootstrapStorage: {} };
   prepareTakeOver(run, { ...nothing, stackId, isRecorded: true });
-  run.result.warnings = [`This only finishes its take-over. The next deploy applies the app.`];
+  run.result.warnings = ['This only finishes its take-over. The next deploy applies the app.'];
   return run;
 }
 
@@ -156,7 +128,7 @@ export async function prepareTakeOverRun(
   }
   const remarks = [
     !identity &&
-      `It would be taken over, and none of its resources would change. CloudFormation's stack would be ` +
+      "It would be taken over, and none of its resources would change. CloudFormation's stack would be " +
         'deleted once it retains them all.',
     takeOver.leftOut.length > 0 &&
       `A take-over deploys nothing, so it leaves out ${listed(takeOver.leftOut)}. Deploy again afterwards.`,

@@ -106,7 +106,7 @@ function templateOf(stack: DeployedStack, app: Template | undefined, place: Plac
 
   const isComparable = app !== undefined && !usesTransforms(app.body);
   const unsure =
-    `CloudFormation returns a question mark for each character outside ASCII, and the app does not say what those ` +
+    'CloudFormation returns a question mark for each character outside ASCII, and the app does not say what those ' +
     `in ${listed(unconfirmed)} of ${stackName} stand for.`;
   if (unconfirmed.length > 0 && isComparable) {
     found.refusals.push(blocked(`${unsure} Take the stack over with the version of the app that is deployed.`));
