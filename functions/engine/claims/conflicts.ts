@@ -7,7 +7,7 @@ import { evaluateProperties } from '../../template/evaluate';
 import type { Diagnostic } from '../model/diagnostics';
 import type { Run } from '../model/run';
 import { plannedResource } from '../model/run';
-import { isNamedBy, fullAddress, shortAddress } from '../state/addresses';
+import { fullAddress, isNamedBy, shortAddress } from '../state/addresses';
 import { addressKey, isSameAddress } from '../state/working-state';
 import { type Described, nameClaimOf, settingsOf } from './claims';
 import { allHolders, type Holder } from './holders';

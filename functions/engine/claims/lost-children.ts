@@ -2,11 +2,12 @@ import { omit } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import { type JsonObject, own, stringsOf } from '../../core/json';
 import { isCustomResource, serviceOf } from '../../core/resource-types';
+import type { ResourceAddress } from '../../protocol/operation';
 import type { ResourceRecord } from '../../store/state';
 import { plannedResource, type Run } from '../model/run';
 import { fullAddress, shortAddress } from '../state/addresses';
 import { warn } from '../state/history';
-import { changeState } from '../state/working-state';
+import { addressKey, changeState, dropRecord } from '../state/working-state';
 import { allHolders, type Holder, holdersNaming } from './holders';
 
 type Owner = Omit<Holder, 'isPending'>;
@@ -60,6 +61,16 @@ export function markChildrenLost(run: Run, parent: Owner): void {
   for (const child of holdersNaming(run, namesOf(run, parent.record))) {
     if (!child.isPending) markLostWith(run, parent, child);
   }
+}
+
+/** For a resource that `revertDrift` found deleted. It is then created like a new one. */
+export function noteDeleted(run: Run, { stackName, logicalId }: ResourceAddress): void {
+  const address = { stackName, logicalId };
+  const record = dropRecord(run, address);
+  if (!record) return;
+  markChildrenLost(run, { ...address, record });
+  run.spec.foundDeleted ??= {};
+  run.spec.foundDeleted[addressKey(address)] = record;
 }
 
 /** An update that deletes children leaves their records as they are, so it is the user who has to bring them back. */

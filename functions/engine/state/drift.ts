@@ -1,9 +1,8 @@
 import { own } from '../../core/json';
 import type { ResourceAddress } from '../../protocol/operation';
 import type { ResourceRecord } from '../../store/state';
-import { markChildrenLost } from '../claims/lost-children';
 import type { Run } from '../model/run';
-import { addressKey, dropRecord, putRecord, recordOf } from './working-state';
+import { addressKey, putRecord, recordOf } from './working-state';
 
 // `revertDrift` gives a record its live properties before the first step. The diff, the guards and the update then
 // start from what is really there, and a rollback returns to it.
@@ -20,16 +19,6 @@ export function noteModified(
   if (!record) return;
   const { properties, propertiesBeforeDrift = properties } = record;
   putRecord(run, address, { ...record, ...live, propertiesBeforeDrift });
-}
-
-/** The resource is then created like a new one. */
-export function noteDeleted(run: Run, { stackName, logicalId }: ResourceAddress): void {
-  const address = { stackName, logicalId };
-  const record = dropRecord(run, address);
-  if (!record) return;
-  markChildrenLost(run, { ...address, record });
-  run.spec.foundDeleted ??= {};
-  run.spec.foundDeleted[addressKey(address)] = record;
 }
 
 /**

@@ -1,52 +1,15 @@
-import { CdkplaneError } from '../../core/errors';
 import { type HeldClaim, type RunSpec, sharedClaimIdsOf } from '../../engine';
-import { sdkProviderFor } from '../../providers/aws';
-import { loadTypeFacts } from '../../providers/cloud-control/registry';
 import { claimRuleOf } from '../../resource-types/claims';
 import { namespaceOf } from '../../resource-types/names/unique';
-import { TypeRegistry } from '../../resource-types/type-registry';
 import type { Connection } from '../../store/backend';
 import type { ResourceRecord, StackState } from '../../store/state';
+import { readUnlessUnrelated, registryOf } from './lookups/other-stacks';
 import type { RegionStates } from './lookups/region-states';
 
 /** What a stack is deleting is not among them, but what a rollback may yet put back is. */
 function recordsKept({ resources, pendingDeletes = [] }: StackState): ResourceRecord[] {
   const restorable = pendingDeletes.filter(({ cause, attempted }) => cause === 'replaced' && !attempted);
   return [...Object.values(resources), ...restorable.map(({ record }) => record)];
-}
-
-/** Another stack may hold the same thing through a type that this run has no facts about. */
-export async function registryOf(
-  connection: Connection,
-  spec: RunSpec,
-  types: readonly string[],
-): Promise<TypeRegistry> {
-  const [facts, providers] = await Promise.all([
-    Promise.all(types.map((type) => spec.types[type] ?? loadTypeFacts(connection, type, { askRegistry: false }))),
-    Promise.all(types.map(sdkProviderFor)),
-  ]);
-  return new TypeRegistry(
-    Object.fromEntries(facts.flatMap((one) => (one ? [[one.type, one]] : []))),
-    new Map(providers.flatMap((one) => (one ? [[one.type, one]] : []))),
-    spec.environment,
-  );
-}
-
-/** A damaged state stops only the runs whose resources it mentions. */
-export async function readUnlessUnrelated(
-  states: RegionStates,
-  stackName: string,
-  claims: readonly { record: ResourceRecord }[],
-): Promise<StackState | undefined> {
-  try {
-    return await states.get(stackName);
-  } catch (error) {
-    if (!(error instanceof CdkplaneError)) throw error;
-    const { state: bucket, region } = states.backend;
-    const text = (await bucket.get(bucket.keys.state({ stackName, region })))?.text ?? '';
-    if (claims.some(({ record }) => text.includes(record.physicalId))) throw error;
-    return undefined;
-  }
 }
 
 /** Of the claims that a run would give up, those that another stack of the region holds too, with that stack. */

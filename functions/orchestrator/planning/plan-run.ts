@@ -60,7 +60,7 @@ async function checkClaims(planning: Planning, run: Run, claims: ClaimChanges): 
   return true;
 }
 
-const live = () => import('../live/read-first');
+const live = () => import('./live/read-first');
 
 const readsFirst = ({ spec: { options } }: Run): boolean =>
   options.revertDrift || options.importExisting || Object.keys(options.import).length > 0;

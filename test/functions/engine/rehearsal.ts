@@ -5,11 +5,12 @@ import { isProvisionable } from '../../../emulator/cloud-control/model/provision
 import { boundsOf } from '../../../functions/engine/bounds/collect';
 import { assertOptionsAgree, assertOptionsFit } from '../../../functions/engine/change-set/check-options';
 import { simulateBoth } from '../../../functions/engine/change-set/simulate';
+import { noteDeleted } from '../../../functions/engine/claims/lost-children';
 import { firstCheckpoint } from '../../../functions/engine/model/checkpoint';
 import { endTask } from '../../../functions/engine/scheduler/end-task';
 import { stepRun } from '../../../functions/engine/scheduler/phases';
 import { isActive } from '../../../functions/engine/scheduler/select-tasks';
-import { noteDeleted, noteModified } from '../../../functions/engine/state/drift';
+import { noteModified } from '../../../functions/engine/state/drift';
 import { UNTIL_COMMITTED } from '../../../functions/engine/state/imported';
 import { failureOf } from '../../../functions/engine/state/result';
 import { normalizeCheckpoint } from '../../../functions/orchestrator/checkpoint/load-run';

@@ -22,9 +22,9 @@ import type { Refusal } from '../../../protocol/change-set';
 import type { ResourceAddress } from '../../../protocol/operation';
 import { declaredIdOf, type ImportId, importIdOf, wantedIdOf } from '../../../resource-types/import-ids';
 import { layerOf, type ResourceRecord } from '../../../store/state';
-import { type LivePlanning, type RecordToRead, readRecords } from '../read-records';
-import { importedRecord, recordToRead } from './record';
-import { cannotImport } from './refusal';
+import { cannotImport } from './import-refusal';
+import { importedRecord, recordToRead } from './imported-record';
+import { type LivePlanning, type RecordToRead, readRecords } from './read-records';
 
 /** A resource that the run would create, with the record that it would get. */
 interface Candidate extends ResourceToImport {

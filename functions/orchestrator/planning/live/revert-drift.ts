@@ -1,6 +1,6 @@
 import { groupBy } from 'es-toolkit/array';
-import { same } from '../../core/json';
-import { NESTED_STACK } from '../../core/resource-types';
+import { same } from '../../../core/json';
+import { NESTED_STACK } from '../../../core/resource-types';
 import {
   allHolders,
   fullAddress,
@@ -13,9 +13,9 @@ import {
   replacingPaths,
   shortAddress,
   warn,
-} from '../../engine';
-import type { Reading } from '../../protocol/reading';
-import { withPathsOf } from '../../resource-types/compare';
+} from '../../../engine';
+import type { Reading } from '../../../protocol/reading';
+import { withPathsOf } from '../../../resource-types/compare';
 import { type Found, type LivePlanning, livePropertiesOf, readRecords, withMark } from './read-records';
 
 /** What the deploy removes or replaces for its type has no drift to revert. */

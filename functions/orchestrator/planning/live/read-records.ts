@@ -1,23 +1,24 @@
-import { type JsonObject, mapStrings, same } from '../../core/json';
-import { allHolders, isSetting, type ResourceToImport, type Run, settingsOf } from '../../engine';
-import { holdsMasked, MASKED } from '../../protocol/masked';
-import type { ResourceAddress } from '../../protocol/operation';
-import type { Reading, ResourceToRead } from '../../protocol/reading';
-import { claimRuleOf } from '../../resource-types/claims';
-import { withPathsOf } from '../../resource-types/compare';
-import { isGlobalService } from '../../resource-types/global-services';
-import { HIDDEN } from '../../secrets/tokens';
-import { inEnvironment } from '../../store/backend';
-import { type ResourceRecord, recordsOf } from '../../store/state';
-import { readUnlessUnrelated } from '../planning/claimed-elsewhere';
-import { RegionStates } from '../planning/lookups/region-states';
-import type { PlanningContext } from '../planning/prepare-run';
-import { ClaimIndex } from './claim-index';
-import { readLive } from './read-live';
+import { type JsonObject, mapStrings, same } from '../../../core/json';
+import { allHolders, isSetting, type ResourceToImport, type Run, settingsOf } from '../../../engine';
+import { holdsMasked, MASKED } from '../../../protocol/masked';
+import type { ResourceAddress } from '../../../protocol/operation';
+import type { Reading, ResourceToRead } from '../../../protocol/reading';
+import { claimRuleOf } from '../../../resource-types/claims';
+import { withPathsOf } from '../../../resource-types/compare';
+import { isGlobalService } from '../../../resource-types/global-services';
+import type { GivenSecrets } from '../../../secrets/given';
+import { HIDDEN } from '../../../secrets/tokens';
+import { type Connection, inEnvironment } from '../../../store/backend';
+import { type ResourceRecord, recordsOf } from '../../../store/state';
+import { ClaimIndex } from '../../live/claim-index';
+import { type ReadingContext, readLive } from '../../live/read-live';
+import { readUnlessUnrelated } from '../lookups/other-stacks';
+import { RegionStates } from '../lookups/region-states';
 
 /** A run that is being planned, with the states of the other stacks in its environment. */
 export interface LivePlanning {
-  context: PlanningContext;
+  /** Only a read-only plan has `givenSecrets`. */
+  context: ReadingContext & { givenSecrets?: GivenSecrets };
   others: RegionStates;
   run: Run;
 }
@@ -31,7 +32,7 @@ export type Found = Extract<Reading, { properties: JsonObject }>;
 export const isGlobal = ({ record }: { record: ResourceRecord }): boolean => isGlobalService(record.resourceType);
 
 /** The other regions of the run's account that the installation deploys to. */
-export const otherRegions = (context: PlanningContext): PlanningContext[] =>
+export const otherRegions = (context: Connection): Connection[] =>
   context.backend.environments
     .all()
     .filter(({ backend }) => backend.account === context.backend.account && backend.region !== context.backend.region)

@@ -26,10 +26,10 @@ import { namespaceOf } from '../../../resource-types/names/unique';
 import type { TypeRegistry } from '../../../resource-types/type-registry';
 import { rootNameOf } from '../../../store/keys';
 import type { ResourceRecord } from '../../../store/state';
-import { registryOf } from '../../planning/claimed-elsewhere';
-import { cloudFormationStack } from '../../planning/lookups/cloudformation';
-import { type ForeignRecord, isGlobal, type LivePlanning, otherRegions, recordsElsewhere } from '../read-records';
-import { cannotImport } from './refusal';
+import { cloudFormationStack } from '../lookups/cloudformation';
+import { registryOf } from '../lookups/other-stacks';
+import { cannotImport } from './import-refusal';
+import { type ForeignRecord, isGlobal, type LivePlanning, otherRegions, recordsElsewhere } from './read-records';
 
 /** CloudFormation throttles its reads at a few a second. */
 const LOOKUPS_AT_ONCE = 3;

@@ -1,10 +1,10 @@
-import type { Refusal } from '../../protocol/change-set';
-import { findImports } from './imports/find';
+import type { Refusal } from '../../../protocol/change-set';
+import { findImports } from './find-imports';
 import type { LivePlanning } from './read-records';
 import { readDrift } from './revert-drift';
 
-export { hideLiveValues } from './imports/hide';
-export { checkOwners } from './imports/owners';
+export { hideLiveValues } from './hide-live-values';
+export { checkOwners } from './import-owners';
 
 /** Reads the live resources that the run's options ask for. Drift comes first, so that an import can fill a gap. */
 export async function readFirst(planning: LivePlanning): Promise<Refusal[]> {

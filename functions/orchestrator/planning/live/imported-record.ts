@@ -6,7 +6,7 @@ import { MASKED } from '../../../protocol/masked';
 import { dotted, overlaps } from '../../../resource-types/compare';
 import { holdsSecret } from '../../../secrets/tokens';
 import type { ResourceRecord } from '../../../store/state';
-import { type Found, livePropertiesOf, withMark } from '../read-records';
+import { type Found, livePropertiesOf, withMark } from './read-records';
 
 /** A read skips an unknown value. It compares this one, and so gives the live value in its place. */
 const STAND_IN = 'known-after-deploy';
