@@ -1,6 +1,6 @@
 import { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Architecture, Code, Function as LambdaFunction, Runtime, RuntimeFamily } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { TargetRole } from '../functions/store/environments/names';
@@ -52,7 +52,8 @@ export class TaskFunction extends Permissions {
     this.function = new LambdaFunction(scope, 'Function', {
       functionName: functionName(prefix, props.handler),
       description: props.description,
-      runtime: Runtime.NODEJS_24_X,
+      // An older CDK has no constant for it.
+      runtime: new Runtime('nodejs24.x', RuntimeFamily.NODEJS),
       architecture: Architecture.ARM_64,
       code: Code.fromAsset(packagePath('dist/functions', props.handler)),
       handler: 'index.handler',
