@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,6 +16,16 @@ export interface UnpackedCode {
 }
 
 const digestOf = (content: Buffer | string): string => createHash('sha256').update(content).digest('hex').slice(0, 32);
+
+/** The SDK's packages that are installed beside the CDK's toolkit, and those of the rest that the build has bundled. */
+function linkSdk(folder: string): void {
+  const toolkit = createRequire(packagePath('package.json')).resolve('@aws-cdk/toolkit-lib');
+  const installed = join(createRequire(toolkit).resolve('@aws-sdk/client-s3/package.json'), '../..');
+  const sources = [packagePath('dist/local/sdk/@aws-sdk'), installed];
+  const packages = new Map(sources.flatMap((source) => readdirSync(source).map((name) => [name, join(source, name)])));
+  mkdirSync(folder, { recursive: true });
+  for (const [name, source] of packages) symlinkSync(source, join(folder, name), 'junction');
+}
 
 /**
  * Unpacks functions and their layers into a temporary folder. Node looks for a package in each folder above a module,
@@ -52,9 +62,7 @@ export class CodeFolders {
   root(): string {
     if (!this.workFolder) {
       this.workFolder = mkdtempSync(join(tmpdir(), 'cdkplane-functions-'));
-      const client = createRequire(packagePath('package.json')).resolve('@aws-sdk/client-s3/package.json');
-      mkdirSync(join(this.workFolder, 'node_modules'));
-      symlinkSync(join(client, '../..'), join(this.workFolder, 'node_modules/@aws-sdk'), 'junction');
+      linkSdk(join(this.workFolder, 'node_modules/@aws-sdk'));
     }
     return this.workFolder;
   }
