@@ -14,10 +14,12 @@ import { type Command, INPUT_FEATURES } from '../functions/protocol/input';
 import { entryDefinition, recoverDefinition } from '../statemachines/entry';
 import { runDefinition } from '../statemachines/run';
 import { type CliResources, grantDeploying, grantPlanning, grantReading } from './client-grants';
+import { DriftDetector } from './drift/detector';
 import { Reader } from './drift/reader';
 import { GarbageCollector } from './gc';
 import { executionArns, machine } from './machine';
 import { checkPrefix, DEFAULT_PREFIX, installationParameter } from './names';
+import { Permissions } from './permissions';
 import { Preview } from './preview';
 import type { ControlPlaneProps } from './props';
 import { QueryApi } from './query';
@@ -43,6 +45,8 @@ export class ControlPlane extends Construct {
   readonly destroyMachine: StateMachine;
   readonly rollbackMachine: StateMachine;
   readonly gcMachine: StateMachine;
+  /** This machine compares stacks with their live resources, and stores what it finds. */
+  readonly driftMachine: StateMachine;
   /** This function serves the query API, with or without a URL. */
   readonly queryFunction: IFunction;
   /** This is the function URL as text. It is empty in a control plane that has none. */
@@ -51,6 +55,7 @@ export class ControlPlane extends Construct {
   readonly gcAlarm: Alarm;
   /** This alarm fires when an interrupted run cannot be recovered. It has no action until you add one. */
   readonly recoveryAlarm: Alarm;
+  private readonly drift: DriftDetector;
   private readonly resources: CliResources;
 
   constructor(scope: Construct, id: string, props: ControlPlaneProps = {}) {
@@ -85,6 +90,9 @@ export class ControlPlane extends Construct {
     const reader = new Reader(this, 'Read', shared, props.readPolicies);
     reader.grantInvoke(functions.plan.function, preview.function);
 
+    this.drift = new DriftDetector(this, 'Drift', shared, reader, props.drift?.schedule);
+    this.driftMachine = this.drift.stateMachine;
+
     const gc = new GarbageCollector(this, 'Gc', shared, props.gc);
     this.gcMachine = gc.stateMachine;
     this.gcAlarm = gc.failureAlarm;
@@ -99,11 +107,11 @@ export class ControlPlane extends Construct {
         ...storage.installation,
         apiUrl: this.apiUrl,
         version: VERSION,
-        features: [...INPUT_FEATURES, 'planMachine'],
+        features: [...INPUT_FEATURES, 'planMachine', 'driftMachine'],
       }),
     });
     // In an upgrade, a feature is announced only once the function that reads it is there.
-    installation.node.addDependency(functions.plan.function, this.planMachine);
+    installation.node.addDependency(functions.plan.function, this.planMachine, this.driftMachine);
     const executions = executionArns(this, prefix, ['deploy', 'destroy', 'rollback', 'recover']);
     // `cancel` starts the recovery of a stopped run when no status event has.
     const started = [...machines, recover];
@@ -125,6 +133,7 @@ export class ControlPlane extends Construct {
    */
   grantDeploy(grantee: IGrantable): void {
     grantDeploying(grantee, this.resources);
+    this.drift.grantDetecting(grantee);
   }
 
   /**
@@ -133,6 +142,12 @@ export class ControlPlane extends Construct {
    */
   grantPlan(grantee: IGrantable): void {
     grantPlanning(grantee, this.resources);
+  }
+
+  /** Allows `drift`, which changes no resource and shows no secret. It shows the values of the properties that differ. */
+  grantDrift(grantee: IGrantable): void {
+    new Permissions(grantee).allow(['ssm:GetParameter'], [this.resources.installation.parameterArn]);
+    this.drift.grantDetecting(grantee);
   }
 
   /** Allows the query API, `events`, `ui` and `state`, and reading stored plans. State files hold the resources' properties. */

@@ -31,6 +31,14 @@ export interface GcProps {
   readonly keepReleases?: number;
 }
 
+export interface DriftProps {
+  /**
+   * The schedule on which every stack is checked for drift.
+   * @default only when you start a check
+   */
+  readonly schedule?: ScheduleExpression;
+}
+
 export interface ControlPlaneProps {
   /**
    * The prefix of every state machine, bucket and repository name: up to 24 lower-case letters, digits and hyphens.
@@ -117,6 +125,9 @@ export interface ControlPlaneProps {
 
   /** When and what the garbage collector collects. */
   readonly gc?: GcProps;
+
+  /** When stacks are checked for drift. */
+  readonly drift?: DriftProps;
 
   /** @default RetentionDays.THREE_MONTHS */
   readonly logRetention?: RetentionDays;

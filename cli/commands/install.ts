@@ -24,6 +24,8 @@ export function register(program: Command): void {
     .option('--gc-keep-releases <n>', "how many of each stack's releases keep their assets (default: 10)", wholeNumber)
     .option('--gc-dry-run', 'scheduled gc only reports')
     .option('--no-gc-dry-run', 'scheduled gc deletes (default)')
+    .option('--drift-schedule <expression>', 'check every stack for drift: rate(...), cron(...) or "none" (default)')
+    .option('--read-policy <arn>', 'what else drift checks and imports may read; repeat it, or give "none"', list)
     .option('--function-url', 'give the query API a function URL (default: in the regions known to have them)')
     .option('--no-function-url', 'leave it out; the command line then invokes the function itself')
     .option('--log-retention-days <n>', "how long the functions' logs are kept (default: 90)", wholeNumber)

@@ -91,8 +91,9 @@ function version({ version: installed }: Session): Finding {
 
 export function controlPlaneChecks(session: Session): Checks {
   const canPlan = session.features.includes('planMachine');
-  const machines = canPlan ? [...MACHINES, 'plan'] : MACHINES;
-  const functions = canPlan ? [...FUNCTIONS, 'preview'] : FUNCTIONS;
+  const hasDrift = session.features.includes('driftMachine');
+  const machines = [...MACHINES, ...(canPlan ? ['plan'] : []), ...(hasDrift ? ['drift'] : [])];
+  const functions = [...FUNCTIONS, ...(canPlan ? ['preview'] : []), ...(hasDrift ? ['read', 'drift'] : [])];
   return {
     version: async () => version(session),
     'state-machines': () => allOf(session, 'state machines', machines, (name) => problemOfMachine(session, name)),

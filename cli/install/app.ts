@@ -12,7 +12,7 @@ import { NONE } from './settings';
 import type { Site } from './site';
 
 function propsOf(scope: Construct, prefix: string, { settings, existing }: InstallRecord): ControlPlaneProps {
-  const { permissionsBoundary = NONE, gcSchedule } = settings;
+  const { permissionsBoundary = NONE, gcSchedule, driftSchedule = NONE } = settings;
   const policy = (id: string, arn: string): IManagedPolicy => ManagedPolicy.fromManagedPolicyArn(scope, id, arn);
   const schedule = gcSchedule === undefined ? undefined : ScheduleExpression.expression(gcSchedule);
   return {
@@ -32,6 +32,8 @@ function propsOf(scope: Construct, prefix: string, { settings, existing }: Insta
       dryRun: settings.gcDryRun,
       keepReleases: settings.gcKeepReleases,
     },
+    drift: { schedule: driftSchedule === NONE ? undefined : ScheduleExpression.expression(driftSchedule) },
+    readPolicies: settings.readPolicy?.filter((arn) => arn !== NONE).map((arn, index) => policy(`Read${index}`, arn)),
     requireApproval: rulesOf(settings.requireApproval),
     functionUrl: settings.functionUrl,
     logRetention: settings.logRetentionDays,

@@ -16,6 +16,8 @@ const RETENTION_DAYS = Object.values(RetentionDays).filter((days) => typeof days
 
 const bucketName = z.string().regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "expected a bucket's name, without s3://");
 
+const schedule = z.string().regex(/^((rate|cron)\(.+\)|none)$/, `expected rate(...), cron(...) or "${NONE}"`);
+
 export const storageSchema = z.object({
   stateBucket: bucketName.optional(),
   workBucket: bucketName.optional(),
@@ -40,13 +42,12 @@ export const settingsSchema = storageSchema.extend({
     .string()
     .refine((arn) => arn === NONE || POLICY_ARN.test(arn), `${POLICY_HINT}, or "${NONE}"`)
     .optional(),
-  gcSchedule: z
-    .string()
-    .regex(/^((rate|cron)\(.+\)|none)$/, `expected rate(...), cron(...) or "${NONE}"`)
-    .optional(),
+  gcSchedule: schedule.optional(),
   gcOlderThan: gcInputSchema.shape.olderThan,
   gcDryRun: z.boolean().optional(),
   gcKeepReleases: z.number().optional(),
+  driftSchedule: schedule.optional(),
+  readPolicy: z.array(z.string().regex(POLICY_ARN, POLICY_HINT).or(z.literal(NONE))).optional(),
   /** Each is `PATTERN=LEVEL`. */
   requireApproval: z.array(z.string()).optional(),
   functionUrl: z.boolean().optional(),

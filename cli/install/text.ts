@@ -19,8 +19,8 @@ const CONSOLES: Record<string, string> = {
   'aws-cn': 'console.amazonaws.cn',
   'aws-us-gov': 'console.amazonaws-us-gov.com',
 };
-const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'gc'];
 const NAMES_SHOWN = 3;
+const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'gc', 'drift'];
 const FIRST_INPUT = { stackName: 'Jobs', template: { Resources: { Queue: { Type: 'AWS::SQS::Queue' } } } };
 
 export const row = (label: string, value: string): string => `  ${label.padEnd(18)}${value}`;
@@ -54,6 +54,7 @@ export function settingsLines(settings: Settings): string[] {
     row('State prefix', settings.statePrefix ?? DEFAULT_STATE_PREFIX),
     ...(settings.environment?.length ? [row('Also deploys to', settings.environment.join(', '))] : []),
     row('Scheduled gc', gcSchedule === NONE ? NONE : gc),
+    row('Drift checks', settings.driftSchedule ?? NONE),
     row('Approval rules', settings.requireApproval?.join(', ') || NONE),
     ...permissionLines(settings),
     ...(gcSchedule.startsWith('rate(') ? [RATE_SCHEDULE_NOTE] : []),

@@ -12,8 +12,8 @@ import { ControlPlane } from '../../infra';
 import { outsideSubset } from './subset';
 import { bucketName, HERE, simulate, synthesize } from './synthesized';
 
-const FUNCTIONS = ['plan', 'advance', 'publish', 'provision', 'preview', 'gc', 'query'];
-const MACHINES = ['run', 'deploy', 'destroy', 'rollback', 'recover', 'plan', 'gc'];
+const FUNCTIONS = ['plan', 'advance', 'publish', 'provision', 'preview', 'read', 'drift', 'gc', 'query'];
+const MACHINES = ['run', 'deploy', 'destroy', 'rollback', 'recover', 'plan', 'drift', 'gc'];
 const KEY = `arn:aws:kms:${HERE}:key/1234abcd-12ab-34cd-56ef-1234567890ab`;
 const REPOSITORY = `arn:aws:ecr:${HERE}:repository/cdkplane-container-assets-123456789012-us-east-1`;
 const STATE_FILE = 'cdkd/Shop/us-east-1/state.json';
@@ -144,15 +144,16 @@ describe('the stack', () => {
 });
 
 describe('the roles', () => {
-  test('only Provision has a managed policy, and no policy has a wildcard in an action', () => {
+  test('only Provision has a managed policy, and only Read has a wildcard in an action', () => {
     const broad = standard.resources.ofType('AWS::IAM::Role').filter(({ properties }) => properties.ManagedPolicyArns);
     const provision = propertiesOf('Lambda::Function').find(({ FunctionName }) => FunctionName.endsWith('provision'));
     expect(broad).toMatchObject([
       { arn: provision.Role, properties: { ManagedPolicyArns: ['arn:aws:iam::aws:policy/AdministratorAccess'] } },
     ]);
-    const actions = propertiesOf('IAM::Policy').flatMap(({ PolicyDocument }) =>
-      PolicyDocument.Statement.flatMap(({ Action }) => Action),
-    );
+    const actions = standard.resources
+      .ofType('AWS::IAM::Policy')
+      .filter(({ name }) => !name.startsWith('PlaneReadRole'))
+      .flatMap(({ properties }) => properties.PolicyDocument.Statement.flatMap(({ Action }) => Action));
     expect(actions).toContain('s3:GetObject');
     expect(actions.filter((action) => action.includes('*'))).toEqual([]);
   });
@@ -164,7 +165,7 @@ describe('the roles', () => {
     ['s3:DeleteObjectVersion', s3('state', STATE_FILE), []],
     ['s3:DeleteObject', s3('state', 'cdkd-bootstrap/us-east-1.json'), []],
     ['s3:DeleteObject', s3('state', 'custom-resource-responses/cdkd-1.json'), ['provision', 'gc']],
-    ['s3:GetObject', s3('state', STATE_FILE), ['plan', 'advance', 'preview', 'gc', 'query']],
+    ['s3:GetObject', s3('state', STATE_FILE), ['plan', 'advance', 'preview', 'drift', 'gc', 'query']],
     ['s3:PutObject', s3('assets', 'a.zip'), ['publish']],
     ['s3:DeleteObject', s3('assets', 'a.zip'), ['gc']],
     ['s3:GetObject', s3('assets', 'a.zip'), ['plan', 'publish', 'provision', 'preview']],
@@ -199,6 +200,8 @@ describe('the roles', () => {
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-provision`, ['plan']],
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-advance`, ['plan']],
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-gc`, []],
+    ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-read`, ['plan', 'preview', 'drift']],
+    ['s3:PutObject', s3('state', 'cdkd/Shop/us-east-1/drift.json'), ['plan', 'advance', 'drift']],
     ['cloudformation:CreateChangeSet', `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`, ['plan']],
     ['cloudformation:ExecuteChangeSet', `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`, []],
     ['cloudformation:CreateChangeSet', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, []],
@@ -211,15 +214,15 @@ describe('the roles', () => {
 
   test('only the functions that handle properties can open sealed values', async () => {
     const [{ arn }] = standard.resources.ofType('AWS::KMS::Key');
-    expect(await whoMay('kms:Decrypt', arn)).toEqual(['plan', 'advance', 'provision', 'preview']);
+    expect(await whoMay('kms:Decrypt', arn)).toEqual(['plan', 'advance', 'provision', 'preview', 'read']);
     expect(await whoMay('kms:Decrypt', KEY)).toEqual([]);
   });
 
-  test('Plan and Advance may put events on the default bus, in the name of cdkplane only', async () => {
+  test('Plan, Advance and Drift may put events on the default bus, in the name of cdkplane only', async () => {
     const mayPut = (role, bus, source) =>
       may(role, 'events:PutEvents', `arn:aws:events:${HERE}:event-bus/${bus}`, { 'events:source': source });
     const verdicts = await Promise.all(FUNCTIONS.map((role) => mayPut(role, 'default', 'cdkplane')));
-    expect(FUNCTIONS.filter((_, index) => verdicts[index])).toEqual(['plan', 'advance']);
+    expect(FUNCTIONS.filter((_, index) => verdicts[index])).toEqual(['plan', 'advance', 'drift']);
     expect([await mayPut('plan', 'default', 'shop'), await mayPut('plan', 'mine', 'cdkplane')]).toEqual([false, false]);
   });
 
@@ -231,6 +234,7 @@ describe('the roles', () => {
       [Action].flat().some((action) => !/:(Get|List|Describe|Decrypt|GenerateDataKey)|^logs:/.test(action)),
     );
     expect(changing.flatMap(({ Resource }) => Resource).sort()).toEqual([
+      `arn:aws:lambda:${HERE}:function:cdkplane-read`,
       s3('state', 'cdkplane/pins/*/plan-*'),
       ...['apply.json', 'assets.zip', 'plan.json'].map((file) => s3('work', `plans/*/${file}`)),
     ]);
