@@ -16,6 +16,7 @@ import { runDefinition } from '../statemachines/run';
 import { type CliResources, grantDeploying, grantPlanning, grantReading } from './client-grants';
 import { DriftDetector } from './drift/detector';
 import { Reader } from './drift/reader';
+import { Exporter } from './export/exporter';
 import { GarbageCollector } from './gc';
 import { executionArns, machine } from './machine';
 import { checkPrefix, DEFAULT_PREFIX, installationParameter } from './names';
@@ -47,6 +48,8 @@ export class ControlPlane extends Construct {
   readonly gcMachine: StateMachine;
   /** This machine compares stacks with their live resources, and stores what it finds. */
   readonly driftMachine: StateMachine;
+  /** This machine hands a stack to CloudFormation. */
+  readonly exportMachine: StateMachine;
   /** This function serves the query API, with or without a URL. */
   readonly queryFunction: IFunction;
   /** This is the function URL as text. It is empty in a control plane that has none. */
@@ -79,7 +82,11 @@ export class ControlPlane extends Construct {
     this.destroyMachine = entry('destroy');
     this.rollbackMachine = entry('rollback');
     const recover = machine(this, prefix, 'recover', (states) => recoverDefinition(states, functions, run));
-    const machines = [this.deployMachine, this.destroyMachine, this.rollbackMachine];
+    const exporter = new Exporter(this, 'Export', shared, functions.environment, props);
+    this.exportMachine = exporter.stateMachine;
+    // Plan must know an export's marker, and refuse a half-exported stack, before there can be one.
+    exporter.function.node.addDependency(functions.plan.function);
+    const machines = [this.deployMachine, this.destroyMachine, this.rollbackMachine, this.exportMachine];
     this.recoveryAlarm = new RecoveryTriggers(this, 'Recovery', prefix, recover, machines).failureAlarm;
 
     const preview = new Preview(this, 'Preview', shared, functions.environment);
@@ -107,12 +114,12 @@ export class ControlPlane extends Construct {
         ...storage.installation,
         apiUrl: this.apiUrl,
         version: VERSION,
-        features: [...INPUT_FEATURES, 'planMachine', 'driftMachine'],
+        features: [...INPUT_FEATURES, 'planMachine', 'driftMachine', 'exportMachine'],
       }),
     });
     // In an upgrade, a feature is announced only once the function that reads it is there.
-    installation.node.addDependency(functions.plan.function, this.planMachine, this.driftMachine);
-    const executions = executionArns(this, prefix, ['deploy', 'destroy', 'rollback', 'recover']);
+    installation.node.addDependency(functions.plan.function, this.planMachine, this.driftMachine, this.exportMachine);
+    const executions = executionArns(this, prefix, ['deploy', 'destroy', 'rollback', 'recover', 'export']);
     // `cancel` starts the recovery of a stopped run when no status event has.
     const started = [...machines, recover];
     this.resources = { storage, installation, api, machines: started, executionArns: executions, preview };
@@ -128,7 +135,7 @@ export class ControlPlane extends Construct {
   }
 
   /**
-   * Allows `deploy`, `publish`, `diff`, `destroy`, `rollback` and `cancel`, and all that the other grants allow.
+   * Allows `deploy`, `publish`, `diff`, `destroy`, `rollback`, `export` and `cancel`, and all that the other grants allow.
    * Anyone who may start a deploy can use the permissions of `provisioningPolicies` through it.
    */
   grantDeploy(grantee: IGrantable): void {

@@ -149,7 +149,7 @@ export class RunFunctions extends Construct {
     this.plan.allow(['kms:GenerateDataKey'], [sealingKey.keyArn]);
     this.plan.allow(
       ['states:DescribeExecution'],
-      executionArns(this, prefix, ['deploy', 'destroy', 'rollback', 'recover']),
+      executionArns(this, prefix, ['deploy', 'destroy', 'rollback', 'recover', 'export']),
     );
     // This wakes a slot that waits for a stack. The action takes no resource, and works only with the wait's token.
     this.plan.allow(['states:SendTaskSuccess'], ['*']);

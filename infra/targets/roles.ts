@@ -3,6 +3,7 @@ import { AccountPrincipal, type CfnRole, type IManagedPolicy, Role } from 'aws-c
 import { Construct } from 'constructs';
 import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
 import { readStatements } from '../drift/read-policy';
+import { grantExporting } from '../export/grants';
 import { acknowledge } from '../nag';
 import { checkPrefix, DEFAULT_PREFIX, functionName } from '../names';
 import { Permissions } from '../permissions';
@@ -105,6 +106,7 @@ export class TargetRoles extends Construct {
     grantLookups(deploy, everywhere);
     grantTransforms(deploy, everywhere);
     grantProvisioningLayers(deploy, everywhere);
+    grantExporting(deploy, everywhere);
 
     this.readRole = create('Read', 'read');
     const read = new Permissions(this.readRole);
