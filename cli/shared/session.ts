@@ -11,9 +11,9 @@ import { controlPlaneFlags } from './command-text';
 import type { GlobalOptions } from './options';
 import { regionOf } from './region';
 
-export type MachineName = 'deploy' | 'plan' | 'destroy' | 'rollback' | 'recover' | 'gc' | 'drift';
+export type MachineName = 'deploy' | 'plan' | 'destroy' | 'rollback' | 'recover' | 'gc' | 'export' | 'drift';
 
-type Feature = (typeof INPUT_FEATURES)[number] | 'planMachine' | 'driftMachine';
+type Feature = (typeof INPUT_FEATURES)[number] | 'planMachine' | 'exportMachine' | 'driftMachine';
 
 /** A connection to one installed control plane. */
 export interface Session extends Connection {
