@@ -8,7 +8,8 @@ import { decodeText } from './decode';
 import { readJson } from './json';
 import { readYaml } from './yaml';
 
-function read(source: Uint8Array | string, origin: string): Json {
+/** Reads JSON or YAML, whatever it holds. */
+export function readText(source: Uint8Array | string, origin: string): Json {
   enforceLimit('templateBytes', Buffer.byteLength(source), origin);
   const raw = typeof source === 'string' ? source : decodeText(source, origin);
   const text = raw.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
@@ -26,7 +27,7 @@ function completed(body: JsonObject): JsonObject {
 
 /** Reads JSON or YAML, as bytes, text or an object, and checks its structure. */
 export function parseTemplate(source: Uint8Array | string | JsonObject, origin: string): Template {
-  const document = typeof source === 'string' || ArrayBuffer.isView(source) ? read(source, origin) : source;
+  const document = typeof source === 'string' || ArrayBuffer.isView(source) ? readText(source, origin) : source;
   if (document === null) throw invalid(origin, 'the template is empty.');
   if (!isObject(document)) {
     throw invalid(origin, 'this is not a template, which is an object with a Resources section.');
