@@ -3,7 +3,7 @@ import { mapValues } from 'es-toolkit/object';
 import { environmentUri } from '../../core/environment';
 import { own, same } from '../../core/json';
 import { type Run, type RunSpec, recordStateEdits, warn } from '../../engine';
-import type { Backend, Connection } from '../../store/backend';
+import type { Connection } from '../../store/backend';
 import { type Journal, readJournal } from '../../store/journal';
 import type { StackState } from '../../store/state';
 import { addressOf, isAt, rootAt } from '../moves/address';
@@ -32,10 +32,12 @@ interface PlannedMoves {
 
 export const statesOf = (tree: StackTree): States => mapValues(Object.fromEntries(tree.stored), ({ state }) => state);
 
-async function readPeer(backend: Backend, stackName: string): Promise<Peer> {
+async function readPeer({ backend, identity }: Planning, stackName: string): Promise<Peer> {
   const stack = { stackName, region: backend.region };
   // This comes first. A run that opens later sees our marker, and one that has closed has saved its states.
-  const hasOpenRun = (await backend.state.head(backend.state.keys.openRun(stack))) !== undefined;
+  // A dry run does not look: whoever may only plan cannot read markers, and the run may have ended by the deploy.
+  const hasOpenRun =
+    identity !== undefined && (await backend.state.head(backend.state.keys.openRun(stack))) !== undefined;
   const tree = new StackTree(backend, stackName);
   const [, journal] = await Promise.all([tree.load(), readJournal(backend.state, stack)]);
   const states = statesOf(tree);
@@ -64,13 +66,13 @@ export async function planMoves(
   planned: RunSpec['stacks'],
   journal: Journal | undefined,
 ): Promise<PlannedMoves> {
-  const { backend, target, request, tree, identity } = planning;
+  const { target, request, tree, identity } = planning;
   const { command, stackName: rootName, options } = request;
   const stored = statesOf(tree);
   const { resolved: given, warnings } = givenTo(planning, planned);
   const named = [...given, ...(own(stored, rootName)?.outgoing ?? [])].flatMap(({ from, to }) => [from, to]);
   const others = uniq(named.map(rootAt)).filter((name) => name !== rootName);
-  const peers = new Map(await Promise.all(others.map(async (name) => [name, await readPeer(backend, name)] as const)));
+  const peers = new Map(await Promise.all(others.map(async (name) => [name, await readPeer(planning, name)] as const)));
 
   const rewrite = rewriteStates({
     command,
