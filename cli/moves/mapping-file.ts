@@ -3,8 +3,7 @@ import * as z from 'zod';
 import { environmentUri } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import { isObject, type Json } from '../../functions/core/json';
-import { decodeText } from '../../functions/template/read/decode';
-import { readJson } from '../../functions/template/read/json';
+import { readText } from '../../functions/template/read/parse';
 
 export type Move = [from: string, to: string];
 
@@ -58,18 +57,13 @@ async function readDocument(file: string): Promise<Json> {
   }
   const bytes = await readFile(file);
   try {
-    return readJson(
-      decodeText(bytes, file)
-        .replace(/^\uFEFF+/, '')
-        .replace(/\r\n?/g, '\n'),
-      file,
-    );
+    return readText(bytes, file);
   } catch (error) {
     throw error instanceof CdkplaneError ? new CdkplaneError('INVALID_INPUT', error.message) : error;
   }
 }
 
-/** Reads the mapping file of `cdk refactor`, or a JSON object like the input's `moves`. */
+/** Reads the mapping file of `cdk refactor`, or an object like the input's `moves`. */
 export async function readMappingFile(file: string): Promise<Move[]> {
   const document = await readDocument(file);
   const keys = GROUP_KEYS.filter((key) => isObject(document) && typeof document[key] === 'object');

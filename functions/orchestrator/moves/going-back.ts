@@ -47,7 +47,8 @@ export function movesBack(deployed: Deployed, given: readonly Move[]): Move[] {
     for (let at = start; !isFree(at); ) {
       const move = formerAddress(deployed, at);
       if (!move || targets.has(fullAddress(move.to)) || chain.some(({ to }) => isAt(to, move.to))) {
-        chain.length = 0;
+        // A release must find the resource that it had, so there the chain stays, to be refused for its last address.
+        if (release === undefined) chain.length = 0;
         break;
       }
       chain.push(move);

@@ -66,7 +66,9 @@ class Resolver {
     if (Object.values(this.given).includes(fromText)) return [];
     if (this.recorded.has(to)) {
       this.warnings.push(`Nothing was moved to ${to.text}: it exists already, and ${from.text} does not.`);
-    } else if (!this.isFirstDeploy(from, to)) {
+    } else if (this.isFirstDeploy(from, to)) {
+      this.warnings.push(`Nothing was moved to ${to.text}, because its stack is new.`);
+    } else {
       const hint = didYouMean(from.text, this.recorded.addresses) || this.outsideHint(from);
       throw refusal(
         `no stack of this deploy has ${from.text}.${hint || ' `cdkplane state show` lists what they have.'}`,
@@ -88,6 +90,10 @@ class Resolver {
 
   private isInDeploy(typed: Typed): boolean {
     const address = spelledOut(typed);
+    // A construct path starts with its stack or its stage.
+    const [first = '', ...rest] = typed.text.split('/');
+    const hasPaths = this.inventory.declared.some(({ constructPath }) => constructPath !== undefined);
+    if (rest.length > 0 && hasPaths && !this.declared.has({ ...typed, text: first })) return false;
     return this.inventory.stacks.some(
       ({ stackName, environment }) =>
         (typed.environment ?? environment) === environment && (!address || rootAt(address) === stackName),
@@ -148,10 +154,9 @@ class Resolver {
     if (target || !this.inventory.isPartial || this.declared.has(to)) return target;
     // The stack's own run checks this against its compiled templates.
     const address = spelledOut(to);
-    const isHere = this.isInDeploy({ environment: source.environment, ...(to.environment ? to : { text: to.text }) });
-    return address && isHere && (to.environment ?? source.environment) === source.environment
-      ? { ...source, ...address }
-      : undefined;
+    const { environment = source.environment } = to;
+    const isHere = environment === source.environment && this.isInDeploy({ ...to, environment });
+    return address && isHere ? { ...source, ...address } : undefined;
   }
 
   /** Each resource below the old construct goes to the same path below the new one, if there is one of its type. */
