@@ -166,7 +166,10 @@ function compareDocuments(declared: Json, live: Json, { path }: Place): Compared
 function compareParts(declared: Value, live: Value, place: Place): Compared {
   if (typeof declared !== 'object' || declared === null) {
     const isSame = sameScalar(declared, live, place.layout) || (live === undefined && isBlank(declared));
-    return isSame ? agreed(declared) : differ(declared, live, place);
+    if (isSame) return agreed(declared);
+    // Some services give numbers and flags as text, which would look like a second difference.
+    const typed = typeof declared === 'number' ? toDecimal(live) : typeof declared === 'boolean' ? toFlag(live) : live;
+    return differ(declared, typed as Value, place);
   }
   if (Array.isArray(declared) && Array.isArray(live)) return compareLists(declared, live, place);
   if (isObject(declared) && isObject(live)) {
