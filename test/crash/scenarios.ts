@@ -1,6 +1,7 @@
 import { lifecycleConfig, NAME } from '../support/lifecycle-configs';
 import { failing, getAtt, parameter, queue, ref, resource, topic } from '../support/stacks';
 import { HANDLER_ARN } from './handler';
+import { MOVES } from './moves';
 import { OVERLAPS } from './overlaps';
 import { type Command, deploy, destroy, endingIn, type Names, type Scenario } from './scenario';
 import { TAKE_OVER } from './take-over';
@@ -183,6 +184,7 @@ export const SCENARIOS: Scenario[] = [
   ...lifeOf('fallback', FALLBACK).filter(({ name }) => name !== 'fallback-rollback'),
   ...EXPORTS,
   ...OVERLAPS,
+  ...MOVES,
   DELTAS,
   TAKE_OVER,
   // One poll more moves a run's last calls beyond those that were counted. Here they are counted by themselves.
