@@ -7,6 +7,7 @@ import * as destroy from './commands/destroy';
 import * as doctor from './commands/doctor';
 import * as drift from './commands/drift';
 import * as events from './commands/events';
+import * as exporting from './commands/export';
 import * as gc from './commands/gc';
 import * as install from './commands/install';
 import * as local from './commands/local';
@@ -19,7 +20,22 @@ import { addGlobalOptions, applyAwsOptions, type GlobalOptions } from './shared/
 import { printJson } from './shared/output';
 
 /** Each module only declares flags, and imports its action when that runs, so that `--help` loads no SDK. */
-const COMMANDS = [local, install, doctor, deploy, destroy, rollback, cancel, drift, events, releases, state, gc, ui];
+const COMMANDS = [
+  local,
+  install,
+  doctor,
+  deploy,
+  destroy,
+  rollback,
+  cancel,
+  drift,
+  events,
+  releases,
+  state,
+  exporting,
+  gc,
+  ui,
+];
 
 /** Runs one command line. A failure is printed, sets the exit code and is returned; nothing is thrown. */
 export async function runCli(args: readonly string[]): Promise<Failure | undefined> {

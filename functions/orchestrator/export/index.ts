@@ -30,8 +30,8 @@ import { start } from './start';
 
 const PHASES = { lock, plan: begin, transfer, undo, 'restore-policies': restorePolicies };
 
-/** The lock lasts half an hour, and this many looks take at most five minutes. */
-const LOOKS_BETWEEN_RENEWALS = 10;
+/** A step that takes seconds renews the lock, which lasts half an hour. Ten looks take at most five minutes. */
+const [LOOKS_BEFORE_RENEWAL, LOOKS_BETWEEN_RENEWALS] = [4, 10];
 
 /** An error that a retry would only repeat. */
 function failureOf(error: unknown): Failure | undefined {
@@ -64,9 +64,12 @@ async function advance(task: ExportTask): Promise<ExportCursor | Ending> {
   }
   if (phase === 'close') return close(task);
   try {
-    if (phase !== 'lock') await assertHeld(task);
-    if (looks % LOOKS_BETWEEN_RENEWALS === 2) await renewLock(backend.state, markerOf(task), claimOf(markerOf(task)));
-    if (phase === 'transfer' && (await readCancel(backend.work, cancelKey(job.runId)))) {
+    // Within a step, the note in the state keeps a stopped export's task away.
+    const isNewStep = looks === 0;
+    if (isNewStep && phase !== 'lock') await assertHeld(task);
+    if (looks % LOOKS_BETWEEN_RENEWALS === LOOKS_BEFORE_RENEWAL)
+      await renewLock(backend.state, markerOf(task), claimOf(markerOf(task)));
+    if (isNewStep && phase === 'transfer' && (await readCancel(backend.work, cancelKey(job.runId)))) {
       throw new CdkplaneError('CANCELLED', 'The export was cancelled.');
     }
     return await PHASES[phase](task);

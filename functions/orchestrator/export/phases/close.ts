@@ -46,6 +46,7 @@ async function forget(task: ExportTask, { state, progress }: Progress): Promise<
   await Promise.all([
     ...nested.map((stackName) => backend.state.delete(backend.state.keys.state({ stackName, region }))),
     updateExportsIndex(backend.state, region, new Map(stackNames.map((stackName) => [stackName, {}]))),
+    backend.state.delete(backend.state.keys.drift({ stackName: job.stackName, region })),
     recordEnd(task, resources),
   ]);
   await backend.state.deleteIf(backend.state.keys.state({ stackName: job.stackName, region }), emptied.etag);

@@ -7,6 +7,7 @@ import type { ResourceAddress } from '../../../protocol/operation';
 import { parentAddress } from '../../../store/keys';
 import { evaluate } from '../../../template/evaluate';
 import { isLoop, sectionOf } from '../../../template/structure';
+import { onItsWay } from '../../moves/refusals';
 import type { Draft } from '../../planning/plan-run';
 import type { Transfer } from './resources';
 
@@ -15,11 +16,14 @@ export function obstacle(message: string, { stackName, logicalId }: Partial<Reso
 }
 
 /** CloudFormation takes a template's word for what it imports, so the stack must be just what its last deploy made. */
-export function* unsettled({ run, simulations }: Draft): Generator<Obstacle> {
+export function* unsettled({ planning, run, simulations }: Draft): Generator<Obstacle> {
   const { stackName } = run.spec;
   const pending = Object.values(run.state.stacks).flatMap(({ pendingDeletes = [] }) => pendingDeletes);
   const { changes } = simulations.certain;
-  if (run.journal.file?.segments.length) {
+  const moving = planning.tree.stored.get(stackName)?.state.outgoing ?? [];
+  if (moving.length > 0) {
+    for (const move of moving) yield { code: 'MOVE_BLOCKED', message: onItsWay(move) };
+  } else if (run.journal.file?.segments.length) {
     yield obstacle(`A deploy of ${stackName} failed or was stopped. Roll it back or deploy again, and then export.`);
   } else if (pending.length > 0) {
     const ids = listed(uniq(pending.map(({ logicalId }) => logicalId)));
