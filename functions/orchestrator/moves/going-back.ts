@@ -1,7 +1,7 @@
 import { own } from '../../core/json';
 import { fullAddress, type PlannedStack } from '../../engine';
+import type { PastMove } from '../../protocol/moves/schemas';
 import type { ResourceAddress } from '../../protocol/operation';
-import type { PastMove } from '../../store/moves';
 import { addressOf, isAt, isBetweenRoots, type Move } from './address';
 import { movesOf } from './history';
 import { recordAt, type States } from './states';

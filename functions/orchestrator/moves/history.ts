@@ -1,5 +1,5 @@
+import type { PastMove } from '../../protocol/moves/schemas';
 import type { ResourceAddress } from '../../protocol/operation';
-import type { PastMove } from '../../store/moves';
 import { isAt, type Move } from './address';
 
 // A root stack's state lists its moves, oldest first. The moves of one run all happen at once, as in a swap.

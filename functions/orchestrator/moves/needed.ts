@@ -1,13 +1,8 @@
 import { same } from '../../core/json';
-import type { Command, RunOptions } from '../../protocol/input';
 import type { StackState } from '../../store/state';
+import type { Request } from './request';
 
 // Every run loads this file. The rest of the folder is loaded only for a stack that has to do with moves.
-
-interface Request {
-  command: Command;
-  options: RunOptions;
-}
 
 export const isGivenMoves = ({ options }: Request): boolean => !same(options.moves, {});
 

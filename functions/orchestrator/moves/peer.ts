@@ -1,4 +1,4 @@
-import type { PastMove } from '../../store/moves';
+import type { PastMove } from '../../protocol/moves/schemas';
 import type { OutgoingMove } from '../../store/state';
 import { isAt } from './address';
 import type { States } from './states';
