@@ -6,11 +6,12 @@ import { type DryRunOutput, dryRunOutputOf } from '../../protocol/output';
 import type { QueuedStack } from '../../protocol/stack-queue';
 import { rateOf } from '../../resource-types/services';
 import { isGivenMoves } from '../moves/needed';
-import { checkOptionsOfAllStacks } from '../planning/check-options';
+import { checkOptionsOfAllStacks, writtenIn } from '../planning/check-options';
 import { checkExportedOnce } from '../planning/exports';
 import type { PlannedRun } from '../planning/plan-run';
 import type { PlanningContext } from '../planning/prepare-run';
 import type { StackRequest } from '../planning/request';
+import { StackTree } from '../planning/stack-tree';
 import { withConsumersFirst } from './consumers-first';
 import { type ShownStack, withEarlierChanges } from './earlier-changes';
 import { arrange } from './order';
@@ -91,8 +92,11 @@ export async function dryRun(
   { isUnseen, hasCheckedOptions }: Purpose = {},
 ): Promise<DryRun> {
   const all = requests.waves.flat();
-  const moves = all.length > 1 && all.some(isGivenMoves) ? await import('./moves') : undefined;
-  await moves?.assignMoves(context, all);
+  const moves = all.length > 1 && all.some(isGivenMoves) ? await import('../moves/several-stacks') : undefined;
+  await moves?.assignMoves(context, all, (backend, { stackName, deploy }) => ({
+    tree: new StackTree(backend, stackName),
+    written: deploy ? writtenIn(stackName, deploy.template, deploy.nestedTemplates) : [],
+  }));
   const asGiven = await planStacks(context, requests.waves);
   const isRefused = asGiven.some(({ refusals }) => refusals.length > 0);
   const reordered = isRefused ? undefined : withConsumersFirst(asGiven, requests.dependencies);

@@ -26,9 +26,10 @@ import type { Basis } from './lookups/basis';
 import type { RegionStates } from './lookups/region-states';
 import { assertUploadUnchanged } from './lookups/upload';
 import { chooseParameters } from './parameter-values';
+import { Refused } from './refusal';
 import type { StackRequest } from './request';
 import { withSsmValuesRead } from './ssm-values';
-import type { StackTree } from './stack-tree';
+import { StackTree } from './stack-tree';
 import { readTimings, type Timings } from './timings';
 import { loadTypes } from './types';
 
@@ -155,7 +156,11 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
   // The templates may have nested stacks that the state does not.
   expectSameStates(basis, tree);
   assertNestingKept(stacks, tree);
-  const moves = mayMove(request, state) && (await (await import('./moves')).planMoves(planning, stacks, journal));
+  const treeOf = (name: string): StackTree => new StackTree(backend, name);
+  const moves =
+    mayMove(request, state) &&
+    (await (await import('../moves/plan')).planMoves({ ...planning, treeOf }, stacks, journal));
+  if (moves && moves.refusals.length > 0) throw new Refused(moves.refusals);
   const states = moves ? moves.states : mapValues(Object.fromEntries(tree.stored), (stored) => stored.state);
   const records = Object.values(states)
     .flatMap(recordsOf)

@@ -4,10 +4,10 @@ import { assetBatchSchema, assetNamesSchema } from '../../protocol/assets';
 import { boundsSchema } from '../../protocol/bounds';
 import { commandSchema, runOptionsSchema } from '../../protocol/input';
 import { defineMessage } from '../../protocol/message';
+import { assignedMovesSchema } from '../../protocol/moves/schemas';
 import { takeOverRequestSchema } from '../../protocol/take-over/request';
 import { outsideTemplatesSchema, templateSchema } from '../../protocol/templates';
 import { type Connection, inEnvironment } from '../../store/backend';
-import { moveSchema } from '../../store/moves';
 import { approvedBasisSchema } from './lookups/basis';
 
 const texts = z.record(z.string(), z.string());
@@ -53,7 +53,7 @@ export const requestSchema = z.object({
   /** The object that `assembly` or `templateUrl` named. A stored plan always has its ETag. */
   upload: assetBatchSchema.shape.source.omit({ topFolder: true }).partial({ etag: true }).optional(),
   /** With several stacks: `options.moves` as resolved against them all, where they begin or end in this one. */
-  moves: z.object({ resolved: z.array(moveSchema), warnings: z.array(z.string()) }).optional(),
+  moves: assignedMovesSchema.optional(),
   approved: approvedSchema.optional(),
   takeOver: takeOverRequestSchema.optional(),
 });
