@@ -55,14 +55,19 @@ export async function showState(name: string, options: ShowOptions): Promise<voi
   });
   const resources = records.map(([id, record]) => ({ ...describe(id, record), provisionedBy: layerOf(record) }));
   const pendingDeletes = (state.pendingDeletes ?? []).map(({ logicalId, record }) => describe(logicalId, record));
+  const outgoing = state.outgoing?.map(({ from, to }) => ({
+    from: `${from.stackName}:${from.logicalId}`,
+    to: `${to.stackName}:${to.logicalId}`,
+  }));
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
-  printResult(options, { ...stack, resources, pendingDeletes, outputs }, [
+  printResult(options, { ...stack, resources, pendingDeletes, outgoing, outputs }, [
     `Stack: ${headingOf(stack)}`,
     ...records.flatMap(([logicalId, record]) => section(clean(logicalId), renderRecord(record))),
     ...section(
       'Still to be deleted:',
       pendingDeletes.map((old) => `  ${clean(`${old.logicalId} (${old.resourceType}) ${old.physicalId}`)}`),
     ),
+    ...section('On its way to another stack:', outgoing?.map(({ from, to }) => `  ${clean(`${from} to ${to}`)}`) ?? []),
     ...section('Outputs:', renderOutputs(outputs)),
   ]);
 }
