@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Json } from '../core/json';
 import type { ParameterReset } from '../protocol/change-set';
+import { originSchema, outgoingMoveSchema, pastMoveSchema } from '../protocol/moves/schemas';
 import { type Layer, layerSchema } from '../protocol/operation';
 import { parseDocument, readDocument } from './document';
 import type { StackRef } from './keys';
-import { originSchema, outgoingMoveSchema, pastMoveSchema } from './moves';
 import type { StateReader } from './state-bucket';
 
 /** The oldest of cdkd's versions that holds all we need, so any cdkd since can show and destroy our stacks. */
