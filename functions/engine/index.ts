@@ -22,7 +22,6 @@ export {
   type RunSpec,
   resourceCount,
   rootOf,
-  type StateEdit,
 } from './model/run-spec';
 export type { ActiveOperation, InFlightTask } from './model/step';
 export { endTask } from './scheduler/end-task';
@@ -43,11 +42,9 @@ export { importNamesOf } from './state/imports';
 export { countsOf, failureOf, listed, resultOf } from './state/result';
 export {
   addressKey,
-  changeState,
   emptyState,
   isEmptied,
   nestedName,
-  putRecord,
   recordOf,
   retireGenerationOf,
   stateOf,

@@ -1,5 +1,6 @@
 import { ListQueuesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { planIdIn } from '../../../functions/protocol/approval';
+import { spawnAtTerminal } from '../../cli/harness';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
 import { failing, parameter, queue, ref, stacksIn } from '../../support/stacks';
@@ -51,4 +52,17 @@ test('forget never turns into a destroy, neither when it is empty nor through an
   expect((await local.run('destroy', { planId })).output.counts).toMatchObject({ forgotten: 1 });
   expect(Object.keys((await state('Prod')).resources)).toEqual(['Two']);
   expect(await queues()).toEqual(expect.arrayContaining(['one', 'two']));
+});
+
+test('at a terminal it shows what it would forget, and does so only after a yes', async () => {
+  await deployed('Asked', { Jobs: queue() });
+  for (const [keys, left] of [
+    ['n\r', ['Jobs']],
+    ['y\r', []],
+  ]) {
+    const terminal = spawnAtTerminal('state rm Asked Jobs');
+    expect(await terminal.asked()).toMatch(/\[\.\] Jobs.*Forget 1 resource of Asked\?/s);
+    terminal.type(keys);
+    expect([(await terminal.ended).exitCode, Object.keys((await state('Asked')).resources)]).toEqual([0, left]);
+  }
 });

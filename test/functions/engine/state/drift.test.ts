@@ -1,5 +1,5 @@
 import { queue } from '../../../support/stacks';
-import { Rehearsal } from '../rehearsal';
+import { Rehearsal, refused } from '../rehearsal';
 
 const Jobs = queue({ VisibilityTimeout: 60 });
 const LIVE = { VisibilityTimeout: 5 };
@@ -46,4 +46,11 @@ test('a deleted resource is created under a new name, and after a rollback by th
   stack.drift = {};
   expect(await stack.calls({ Jobs })).toEqual(['create Jobs sdk']);
   expect(stack.record('Jobs').physicalId).not.toBe(physicalId);
+});
+
+test.each([LIVE, null])('a plan does not cover drift that came after it: %j', async (live) => {
+  const stack = await Rehearsal.of({ Jobs });
+  stack.approved = { bounds: (await stack.plan('deploy', { Jobs }, {})).bounds };
+  stack.drift = { Jobs: live };
+  await expect(stack.deploy({ Jobs })).rejects.toMatchObject(refused('PLAN_EXCEEDED'));
 });
