@@ -6,7 +6,7 @@ import type { Connection } from '../../../store/backend';
 import { howToGoOn, readNotedState } from '../../../store/export/progress';
 import { updateExportsIndex } from '../../../store/exports-index';
 import { describeStack } from '../cloudformation/reads';
-import { type ExportTask, type Progress, readPlan, writeProgress } from './export-run';
+import { type ExportTask, type Progress, readPlan, Superseded, writeProgress } from './export-run';
 import { recordEnd } from './history';
 import { ownMarker, unlock } from './lock';
 
@@ -76,7 +76,8 @@ export async function close(task: ExportTask): Promise<Ending> {
   const marker = await ownMarker(task);
   if (!marker && problem) return { failure: problem };
   const state = marker ? undefined : await readNotedState(task.backend, job.stackName);
-  // Without the marker, an earlier try of this task has done everything.
+  if (state && !job.abort) return { failure: new Superseded(job.runId).toFailure() };
+  // Otherwise an earlier try of this task has done everything, and has removed the marker.
   if (!marker) return { output: state ? outputFor(job, false) : await withoutState(task, job) };
   const ending = await conclude(task).catch((error: unknown): Ending => {
     if (error instanceof CdkplaneError) return { failure: error.toFailure() };
