@@ -58,6 +58,14 @@ describe('a security group', () => {
     expect(await group.differences(declared, live({ ...ssh, Tags: [{ Key, Value: 'another stack' }] }))).toEqual({});
   });
 
+  test('is unchecked, and never drifted or gone, when a secret hides which rule is meant', async () => {
+    const secret = '{{resolve:secretsmanager:network}}';
+    const SecurityGroupIngress = [{ ...tcp(80), FromPort: secret, CidrIp: '10.0.0.0/24' }];
+    expect(await group.status({ ...declared, SecurityGroupIngress }, live())).toBe('UNCHECKED');
+    const ingress = readingsOf('AWS::EC2::SecurityGroupIngress', 'sg-1|tcp|80|80');
+    expect(await ingress.status({ GroupId: 'sg-1', ...tcp(80), CidrIp: secret }, live())).toBe('UNCHECKED');
+  });
+
   test('has a rule of its own that is found by its id once it has been edited', async () => {
     const egress = readingsOf('AWS::EC2::SecurityGroupEgress', 'sgr-5');
     const wanted = { GroupId: 'sg-1', ...tcp(22), CidrIp: '10.0.0.0/8' };
