@@ -24,8 +24,8 @@ import { Permissions } from './permissions';
 import { Preview } from './preview';
 import type { ControlPlaneProps } from './props';
 import { QueryApi } from './query';
-import { RecoveryTriggers } from './recovery';
-import { RunFunctions } from './run-functions';
+import { RunFunctions } from './run/functions';
+import { RecoveryTriggers } from './run/recovery';
 import { Storage } from './storage';
 
 function checkSliceSeconds(seconds: number | undefined): void {

@@ -14,6 +14,12 @@ import { type Checks, type Finding, failed, ok, warning } from './check';
 
 const MACHINES = ['deploy', 'destroy', 'rollback', 'recover', 'run', 'gc'];
 const FUNCTIONS = ['plan', 'advance', 'provision', 'publish', 'query', 'gc'];
+/** An older control plane lacks these. */
+const LATER_PARTS = [
+  { feature: 'planMachine', machine: 'plan', functions: ['preview'] },
+  { feature: 'driftMachine', machine: 'drift', functions: ['read', 'drift'] },
+  { feature: 'exportMachine', machine: 'export', functions: ['export'] },
+];
 /** An upgrade repairs nothing, because CloudFormation does not notice a change that was made by hand. */
 const REINSTALL = 'Undo the change, or run `cdkplane uninstall` and then `cdkplane install`. State and stacks stay.';
 
@@ -90,10 +96,9 @@ function version({ version: installed }: Session): Finding {
 }
 
 export function controlPlaneChecks(session: Session): Checks {
-  const canPlan = session.features.includes('planMachine');
-  const hasDrift = session.features.includes('driftMachine');
-  const machines = [...MACHINES, ...(canPlan ? ['plan'] : []), ...(hasDrift ? ['drift'] : [])];
-  const functions = [...FUNCTIONS, ...(canPlan ? ['preview'] : []), ...(hasDrift ? ['read', 'drift'] : [])];
+  const later = LATER_PARTS.filter(({ feature }) => session.features.includes(feature));
+  const machines = [...MACHINES, ...later.map(({ machine }) => machine)];
+  const functions = [...FUNCTIONS, ...later.flatMap((part) => part.functions)];
   return {
     version: async () => version(session),
     'state-machines': () => allOf(session, 'state machines', machines, (name) => problemOfMachine(session, name)),

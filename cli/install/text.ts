@@ -20,7 +20,7 @@ const CONSOLES: Record<string, string> = {
   'aws-us-gov': 'console.amazonaws-us-gov.com',
 };
 const NAMES_SHOWN = 3;
-const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'gc', 'drift'];
+const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'gc', 'drift', 'export'];
 const FIRST_INPUT = { stackName: 'Jobs', template: { Resources: { Queue: { Type: 'AWS::SQS::Queue' } } } };
 
 export const row = (label: string, value: string): string => `  ${label.padEnd(18)}${value}`;

@@ -13,7 +13,7 @@ import { connectAs, findStack, type InstalledStack } from './record';
 import { describeSite, openSite, type Site } from './site';
 import { storageLines } from './text';
 
-const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'recover', 'gc'];
+const MACHINES = ['deploy', 'plan', 'destroy', 'rollback', 'recover', 'export', 'gc'];
 
 /** Once the state machines are deleted, nothing could recover a run's in-flight tasks. */
 async function refuseWhileBusy(site: Site, { record }: InstalledStack): Promise<void> {

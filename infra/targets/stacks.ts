@@ -1,4 +1,4 @@
-import { BootstraplessSynthesizer, Stack, type StackProps, Tags } from 'aws-cdk-lib';
+import { LegacyStackSynthesizer, Stack, type StackProps, Tags } from 'aws-cdk-lib';
 import { type IManagedPolicy, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
 import { DEFAULT_PREFIX, targetStackNames } from '../names';
@@ -18,17 +18,19 @@ export interface TargetSettings {
   trust: string;
   provisioningPolicy?: string[];
   permissionsBoundary?: string;
+  readPolicy?: string[];
   uploader?: string[];
 }
 
 const propsFor = (env: Place, description: string): StackProps => ({
   env,
   description,
-  synthesizer: new BootstraplessSynthesizer(),
+  // The others name the roles or the bucket of `cdk bootstrap`.
+  synthesizer: new LegacyStackSynthesizer(),
 });
 
 export function targetRolesStack(scope: Construct, env: Place, prefix: string, settings: TargetSettings): Stack {
-  const { trust, provisioningPolicy, permissionsBoundary, uploader } = settings;
+  const { trust, provisioningPolicy, permissionsBoundary, readPolicy, uploader } = settings;
   const stack = new Stack(scope, `Roles-${env.account}`, {
     stackName: targetStackNames(prefix).roles,
     ...propsFor(env, `cdkplane: lets the control plane in account ${trust} deploy to this account`),
@@ -39,6 +41,7 @@ export function targetRolesStack(scope: Construct, env: Place, prefix: string, s
     trustedAccount: trust,
     provisioningPolicies: provisioningPolicy?.map((arn, index) => policy(`Policy${index}`, arn)),
     permissionsBoundary: permissionsBoundary ? policy('Boundary', permissionsBoundary) : undefined,
+    readPolicies: readPolicy?.map((arn, index) => policy(`Read${index}`, arn)),
     uploaders: uploader,
   });
   stack.addMetadata(TARGET_SETTINGS_KEY, settings);

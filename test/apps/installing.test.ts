@@ -24,7 +24,7 @@ import { getAtt, parameter, queue, ref, topic } from '../support/stacks';
 
 const ACCOUNT = '123456789012';
 const POLICY = `arn:aws:iam::${ACCOUNT}:policy/Deploys`;
-const MACHINES = ['deploy', 'destroy', 'gc', 'plan', 'recover', 'rollback', 'run'];
+const MACHINES = ['deploy', 'destroy', 'drift', 'export', 'gc', 'plan', 'recover', 'rollback', 'run'];
 const SUCCEEDED = { status: 'SUCCEEDED', cause: undefined };
 const named = (kind) => `shop-${kind}-${ACCOUNT}-us-east-1`;
 const cdkplane = (...args) => captureCli(['--prefix', 'shop', ...args]);
@@ -142,7 +142,7 @@ describe('the life of an installation in an empty account', () => {
     const { Resources } = await template();
     expect(JSON.stringify(await template())).not.toMatch(/BootstrapVersion|hnb659fds/);
     const code = Object.values(Resources).flatMap(({ Properties }) => Properties.Code?.S3Bucket ?? []);
-    expect(code).toEqual(Array(9).fill(named('bundles')));
+    expect(code).toEqual(Array(10).fill(named('bundles')));
     const { Policy } = await client(S3).getBucketPolicy({ Bucket: named('bundles') });
     expect(Policy).toContain('"aws:SecureTransport":"false"');
 
@@ -195,7 +195,7 @@ describe('the life of an installation in an empty account', () => {
     await succeeding('install', '--yes', ...flags);
     expect((await typesIn()).filter((type) => type === 'AWS::S3::Bucket')).toHaveLength(3);
     const { logGroups } = await client(CloudWatchLogs).describeLogGroups({ logGroupNamePrefix: '/cdkd/shop-' });
-    expect(logGroups.map(({ retentionInDays }) => retentionInDays)).toEqual(Array(9).fill(7));
+    expect(logGroups.map(({ retentionInDays }) => retentionInDays)).toEqual(Array(10).fill(7));
     expect(await provisioningRole()).toEqual({ policies: [POLICY], boundary: undefined });
     expect(await schedules()).toEqual(['shop-recover']);
     expect((await configurationOf('plan')).Environment.Variables.CDKPLANE_STATE_PREFIX).toBe('team/a');

@@ -67,6 +67,9 @@ test('the commands of WRONG_ENVIRONMENT add another account, and another region'
     ['shop-target', 'shop-target-assets'],
   ]);
   expect(await roles()).toEqual(ROLES);
+  expect(JSON.stringify([local.cloud.callLog, await client(CloudFormation, PROD_EU).describeStacks()])).not.toContain(
+    'hnb659fds',
+  );
   expect(await local.finished(await local.cloud.fireSchedule('shop-gc'))).toMatchObject(SUCCEEDED);
   expect(local.cloud.denials).toEqual([]);
 });

@@ -12,8 +12,8 @@ import { ControlPlane } from '../../infra';
 import { outsideSubset } from './subset';
 import { bucketName, HERE, simulate, synthesize } from './synthesized';
 
-const FUNCTIONS = ['plan', 'advance', 'publish', 'provision', 'preview', 'read', 'drift', 'gc', 'query'];
-const MACHINES = ['run', 'deploy', 'destroy', 'rollback', 'recover', 'plan', 'drift', 'gc'];
+const FUNCTIONS = ['plan', 'advance', 'publish', 'provision', 'preview', 'read', 'drift', 'gc', 'query', 'export'];
+const MACHINES = ['run', 'deploy', 'destroy', 'rollback', 'recover', 'export', 'plan', 'drift', 'gc'];
 const KEY = `arn:aws:kms:${HERE}:key/1234abcd-12ab-34cd-56ef-1234567890ab`;
 const REPOSITORY = `arn:aws:ecr:${HERE}:repository/cdkplane-container-assets-123456789012-us-east-1`;
 const STATE_FILE = 'cdkd/Shop/us-east-1/state.json';
@@ -144,7 +144,7 @@ describe('the stack', () => {
 });
 
 describe('the roles', () => {
-  test('only Provision has a managed policy, and only Read has a wildcard in an action', () => {
+  test('only Provision has a managed policy, and only Read, and Export through CloudFormation, have a wildcard in an action', () => {
     const broad = standard.resources.ofType('AWS::IAM::Role').filter(({ properties }) => properties.ManagedPolicyArns);
     const provision = propertiesOf('Lambda::Function').find(({ FunctionName }) => FunctionName.endsWith('provision'));
     expect(broad).toMatchObject([
@@ -153,37 +153,43 @@ describe('the roles', () => {
     const actions = standard.resources
       .ofType('AWS::IAM::Policy')
       .filter(({ name }) => !name.startsWith('PlaneReadRole'))
-      .flatMap(({ properties }) => properties.PolicyDocument.Statement.flatMap(({ Action }) => Action));
+      .flatMap(({ properties }) => properties.PolicyDocument.Statement)
+      .filter(({ Action, Condition }) => Action !== '*' || !JSON.stringify(Condition ?? {}).includes('aws:CalledVia'))
+      .flatMap(({ Action }) => Action);
     expect(actions).toContain('s3:GetObject');
     expect(actions.filter((action) => action.includes('*'))).toEqual([]);
   });
 
   // Provision is judged here by what it has beside its provisioning policies.
   test.each([
-    ['s3:PutObject', s3('state', STATE_FILE), ['plan', 'advance']],
-    ['s3:DeleteObject', s3('state', STATE_FILE), ['plan', 'advance']],
+    ['s3:PutObject', s3('state', STATE_FILE), ['plan', 'advance', 'export']],
+    ['s3:DeleteObject', s3('state', STATE_FILE), ['plan', 'advance', 'export']],
     ['s3:DeleteObjectVersion', s3('state', STATE_FILE), []],
     ['s3:DeleteObject', s3('state', 'cdkd-bootstrap/us-east-1.json'), []],
     ['s3:DeleteObject', s3('state', 'custom-resource-responses/cdkd-1.json'), ['provision', 'gc']],
-    ['s3:GetObject', s3('state', STATE_FILE), ['plan', 'advance', 'preview', 'drift', 'gc', 'query']],
+    ['s3:GetObject', s3('state', STATE_FILE), ['plan', 'advance', 'preview', 'drift', 'gc', 'query', 'export']],
     ['s3:PutObject', s3('assets', 'a.zip'), ['publish']],
     ['s3:DeleteObject', s3('assets', 'a.zip'), ['gc']],
     ['s3:GetObject', s3('assets', 'a.zip'), ['plan', 'publish', 'provision', 'preview']],
     ['s3:PutObject', s3('work', 'plans/1/plan.json'), ['plan', 'preview']],
     ['s3:PutObject', s3('work', 'plans/1/applied.json'), ['plan']],
     ['s3:GetObject', s3('work', 'plans/1/apply.json'), ['plan', 'publish']],
-    ['s3:PutObject', s3('work', 'cache/schemas/us-east-1/AWS-SQS-Queue.json'), ['plan', 'advance', 'provision']],
+    [
+      's3:PutObject',
+      s3('work', 'cache/schemas/us-east-1/AWS-SQS-Queue.json'),
+      ['plan', 'advance', 'provision', 'export'],
+    ],
     ['s3:PutObject', s3('work', 'requests/1/Shop.json'), ['plan']],
     ['s3:PutObject', s3('state', 'cdkd-bootstrap/us-east-1.json'), ['plan']],
     ['s3:PutObject', s3('state', 'cdkplane/pins/us-east-1/plan-1.json'), ['plan', 'advance', 'preview']],
     ['s3:PutObject', s3('state', 'cdkplane/pins/us-east-1/cli-1.json'), ['plan', 'advance']],
     ['s3:PutObject', s3('state', 'cdkplane/releases/cdkd/Shop/us-east-1/1.json'), ['plan', 'advance']],
-    ['s3:GetObject', s3('state', 'cdkplane/release-sources/cdkd/1.json'), ['plan', 'advance', 'preview']],
-    ['cloudformation:DescribeStacks', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, ['plan', 'preview']],
+    ['s3:GetObject', s3('state', 'cdkplane/release-sources/cdkd/1.json'), ['plan', 'advance', 'preview', 'export']],
+    ['cloudformation:DescribeStacks', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, ['plan', 'preview', 'export']],
     [
       'cloudformation:DescribeStacks',
       `arn:aws:cloudformation:${HERE}:stack/cdkplane-helper-1/2`,
-      ['plan', 'provision'],
+      ['plan', 'provision', 'export'],
     ],
     ['s3:PutObject', s3('work', 'runs/1/rounds/0000001.jsonl'), ['plan', 'advance']],
     ['s3:PutObject', s3('work', 'gc/last-scan/1.jsonl'), ['gc']],
@@ -201,11 +207,15 @@ describe('the roles', () => {
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-advance`, ['plan']],
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-gc`, []],
     ['lambda:InvokeFunction', `arn:aws:lambda:${HERE}:function:cdkplane-read`, ['plan', 'preview', 'drift']],
-    ['s3:PutObject', s3('state', 'cdkd/Shop/us-east-1/drift.json'), ['plan', 'advance', 'drift']],
-    ['cloudformation:CreateChangeSet', `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`, ['plan']],
-    ['cloudformation:ExecuteChangeSet', `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`, []],
-    ['cloudformation:CreateChangeSet', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, []],
-    ['cloudformation:DeleteStack', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, []],
+    ['s3:PutObject', s3('state', 'cdkd/Shop/us-east-1/drift.json'), ['plan', 'advance', 'drift', 'export']],
+    [
+      'cloudformation:CreateChangeSet',
+      `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`,
+      ['plan', 'export'],
+    ],
+    ['cloudformation:ExecuteChangeSet', `arn:aws:cloudformation:${HERE}:stack/cdkplane-transform-1/2`, ['export']],
+    ['cloudformation:CreateChangeSet', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, ['export']],
+    ['cloudformation:DeleteStack', `arn:aws:cloudformation:${HERE}:stack/Shop/2`, ['export']],
     ['iam:PassRole', 'arn:aws:iam::123456789012:role/admin', []],
     ['secretsmanager:GetSecretValue', `arn:aws:secretsmanager:${HERE}:secret:db-AbCdEf`, []],
   ])('%s on %s is for %j', async (action, resource, allowed) => {
@@ -214,15 +224,15 @@ describe('the roles', () => {
 
   test('only the functions that handle properties can open sealed values', async () => {
     const [{ arn }] = standard.resources.ofType('AWS::KMS::Key');
-    expect(await whoMay('kms:Decrypt', arn)).toEqual(['plan', 'advance', 'provision', 'preview', 'read']);
+    expect(await whoMay('kms:Decrypt', arn)).toEqual(['plan', 'advance', 'provision', 'preview', 'read', 'export']);
     expect(await whoMay('kms:Decrypt', KEY)).toEqual([]);
   });
 
-  test('Plan, Advance and Drift may put events on the default bus, in the name of cdkplane only', async () => {
+  test('Plan, Advance, Drift and Export may put events on the default bus, in the name of cdkplane only', async () => {
     const mayPut = (role, bus, source) =>
       may(role, 'events:PutEvents', `arn:aws:events:${HERE}:event-bus/${bus}`, { 'events:source': source });
     const verdicts = await Promise.all(FUNCTIONS.map((role) => mayPut(role, 'default', 'cdkplane')));
-    expect(FUNCTIONS.filter((_, index) => verdicts[index])).toEqual(['plan', 'advance', 'drift']);
+    expect(FUNCTIONS.filter((_, index) => verdicts[index])).toEqual(['plan', 'advance', 'drift', 'export']);
     expect([await mayPut('plan', 'default', 'shop'), await mayPut('plan', 'mine', 'cdkplane')]).toEqual([false, false]);
   });
 

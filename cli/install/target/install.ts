@@ -14,7 +14,7 @@ import { damageTo, deployRoles, type FoundRoles, findRoles } from './roles';
 import { givenTargetSettings } from './settings';
 import { deployStorage, planStorage } from './storage';
 
-const ROLE_FLAGS = ['provisioningPolicy', 'permissionsBoundary', 'uploader'];
+const ROLE_FLAGS = ['provisioningPolicy', 'permissionsBoundary', 'readPolicy', 'uploader'];
 
 const invalid = (message: string): CdkplaneError => new CdkplaneError('INVALID_INPUT', message);
 
@@ -47,6 +47,7 @@ function roleLines(found: FoundRoles, settings: TargetSettings): string[] {
   return [
     row('Roles', `${names} (${found.settings ? `from a stack in ${environment.region}` : 'new'})`),
     row('Uploaders', settings.uploader?.join(', ') ?? `whoever account ${settings.trust} allows`),
+    ...(settings.readPolicy?.length ? [row('Reads also use', settings.readPolicy.join(', '))] : []),
     ...permissionLines(settings),
     ...deleted.map((kind) => `${targetRoleName(prefix, kind)} was deleted, and will be created again.`),
     ...edited.map((kind) => `The trust policy of ${targetRoleName(prefix, kind)} was changed, and will be put back.`),

@@ -7,7 +7,7 @@ const UPLOADER = /^arn:[\w-]+:iam::\d{12}:(role|user)\/\S+$/;
 const ANY = 'any';
 
 export const targetSettingsSchema = settingsSchema
-  .pick({ provisioningPolicy: true, permissionsBoundary: true })
+  .pick({ provisioningPolicy: true, permissionsBoundary: true, readPolicy: true })
   .extend({
     trust: z
       .string()
@@ -33,6 +33,7 @@ export function givenTargetSettings(options: object): Partial<TargetSettings> {
   return {
     ...given,
     ...(given.permissionsBoundary === NONE && { permissionsBoundary: undefined }),
+    ...(given.readPolicy && { readPolicy: given.readPolicy.filter((arn) => arn !== NONE) }),
     ...(String(given.uploader) === ANY && { uploader: undefined }),
   };
 }

@@ -5,7 +5,7 @@ import { Schedule, ScheduleTargetInput } from 'aws-cdk-lib/aws-scheduler';
 import { StepFunctionsStartExecution } from 'aws-cdk-lib/aws-scheduler-targets';
 import type { IStateMachine, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { dailyAt, failureAlarm } from './machine';
+import { dailyAt, failureAlarm } from '../machine';
 
 /** Starts recovery when an execution fails or is stopped. It also runs daily, because status events can be lost. */
 export class RecoveryTriggers extends Construct {
