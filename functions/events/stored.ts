@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { tryParseJson } from '../core/json';
-import { originOf } from '../protocol/event';
+import { ENDINGS, originOf } from '../protocol/event';
 
 const LONGEST_TEXT = 16_384;
 
@@ -28,6 +28,14 @@ const origin = {
   release: optional(text).describe('The run id of the release that the run returned to.'),
 };
 
+const conclusion = {
+  ending: optional(z.enum(ENDINGS)).describe('How a run that did not succeed ended. A plain failure has none.'),
+  needsRollback: optional(z.literal(true)).describe('The run left changes that a rollback would undo.'),
+  changedOnly: optional(z.array(text)).describe('The deploy changed no resource, only `outputs` or `settings`.'),
+};
+
+const cause = { cause: text.describe('New causes may appear.'), service: optional(text) };
+
 export const storedEventSchema = z.object({
   timestamp: optional(text),
   eventType: text.describe('New types may appear.'),
@@ -42,6 +50,8 @@ export const storedEventSchema = z.object({
   operation: optional(text),
   logicalId: optional(text),
   resourceType: optional(text),
+  constructPath: optional(text),
+  rollbackAction: optional(text).describe('What a rollback does to the resource. `operation` is what it undoes.'),
   provisionedBy: optional(text),
   physicalId: optional(text),
   durationMs: optional(z.number()),
@@ -57,6 +67,10 @@ export const storedEventSchema = z.object({
   executionArn: optional(text),
   ...origin,
   after: optional(z.object({ stackName: text, logicalId: text })),
+  total: optional(z.number()).describe('How many resources the run, or its rollback, changes at most.'),
+  waits: optional(z.array(z.object({ ...cause, startedAt: text, durationMs: optional(z.number()) }))),
+  queued: optional(z.array(z.object({ ...cause, count: z.number() }))),
+  ...conclusion,
   part: optional(text),
 });
 
@@ -68,6 +82,8 @@ export const storedRunSchema = z.object({
   finishedAt: optional(text),
   result: z.enum(['SUCCEEDED', 'FAILED', 'UNKNOWN']).catch('UNKNOWN'),
   eventCount: count,
+  ...conclusion,
+  error: optional(eventErrorSchema.pick({ name: true, message: true })).describe('Why it failed, in short.'),
   ...origin,
 });
 

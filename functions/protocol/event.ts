@@ -24,6 +24,50 @@ export const operationTypeSchema = z.enum(['CREATE', 'UPDATE', 'DELETE', 'IMPORT
 export type OperationType = z.output<typeof operationTypeSchema>;
 export type RunResult = 'SUCCEEDED' | 'FAILED';
 
+/** What a rollback does to a resource. An event's `operation` is the deploy's, which is being undone. */
+export type RollbackAction = 'DELETE' | 'RESTORE' | 'RECREATE' | 'RETAIN' | 'FORGET';
+
+/** How a run that did not succeed ended, where that is more than a failure. */
+export const ENDINGS = [
+  'refused',
+  'cancelled',
+  'interrupted',
+  'rolled-back',
+  'rollback-incomplete',
+  'not-rolled-back',
+] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** What a deploy can change without changing a resource. */
+export type StackPart = 'outputs' | 'settings';
+
+export const waitCauseSchema = z.enum([
+  'lock',
+  'recovery',
+  'planning',
+  'upload',
+  'gc',
+  'publish',
+  'rate-limit',
+  'permissions',
+]);
+export type WaitCause = z.output<typeof waitCauseSchema>;
+
+export const waitSchema = z.object({
+  cause: waitCauseSchema,
+  /** Whose rate limit it is. */
+  service: z.string().optional(),
+  startedAt: z.string(),
+  /** Without it, the wait lasts until the run's next event. */
+  durationMs: z.number().optional(),
+});
+/** A time in which a run or a resource could not go on. */
+export type Wait = z.output<typeof waitSchema>;
+
+export const queuedSchema = waitSchema.pick({ cause: true, service: true }).extend({ count: z.number() });
+/** How many resources are ready, and are held back for one cause. */
+export type Queued = z.output<typeof queuedSchema>;
+
 export interface Counts {
   created: number;
   updated: number;
@@ -73,6 +117,9 @@ export interface RunEvent extends RunOrigin {
   operation?: OperationType | 'MOVE' | 'FORGET';
   logicalId?: string;
   resourceType?: string;
+  constructPath?: string;
+  /** On the events of a rollback's resources. */
+  rollbackAction?: RollbackAction;
   provisionedBy?: Layer;
   physicalId?: string;
   durationMs?: number;
@@ -97,6 +144,18 @@ export interface RunEvent extends RunOrigin {
    * These links are the critical path.
    */
   after?: { stackName: string; logicalId: string };
+  /** On `RUN_STARTED` and `ROLLBACK_STARTED`: how many resources it changes at most. */
+  total?: number;
+  /** On `RUN_STARTED`, and on the first event of a resource's operation: what came before it could go on. */
+  waits?: Wait[];
+  /** On one event of a round: what that round held back. An empty list says that nothing is held back any more. */
+  queued?: Queued[];
+  /** On `RUN_FINISHED`, like the next two. */
+  ending?: Ending;
+  /** The stack is left with changes that `rollback` would undo. */
+  needsRollback?: true;
+  /** The deploy changed no resource, but it did change these. */
+  changedOnly?: StackPart[];
   /** The file that a task first wrote this event to. A reader adds the files that the run file does not name. */
   part?: string;
 }
