@@ -20,6 +20,9 @@ export function notListed(
   return `${problem} To add it, run ${first} in account ${wanted.account}, and then ${add} in account ${home.account}.`;
 }
 
+const UPLOADERS =
+  ' To upload assets, you also need the permissions of grantDeploy, and to be among any that --uploader named there.';
+
 /** STS gives one answer for a role that is missing and for one that does not trust the caller. */
 export async function notTrusted(
   home: Target,
@@ -37,6 +40,7 @@ export async function notTrusted(
     );
   return (
     `The role ${roleArn} does not exist, or does not trust ${caller ?? `account ${home.environment.account}`} ` +
-    `with sts:AssumeRole. Run ${installTarget(prefix, home.environment, region)} in account ${account}.`
+    `with sts:AssumeRole. Run ${installTarget(prefix, home.environment, region)} in account ${account}.` +
+    (roleArn.endsWith('-assets') ? UPLOADERS : '')
   );
 }
