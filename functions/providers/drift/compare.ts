@@ -2,7 +2,6 @@ import { uniqBy } from 'es-toolkit/array';
 import { isObject, type Json, type JsonObject, keysOf, own, same, tryParseJson } from '../../core/json';
 import { holdsUnknown } from '../../core/unknown';
 import { holdsMasked } from '../../protocol/masked';
-import { prune, valueAt } from '../../resource-types/schema/paths';
 import { HIDDEN, holdsSecret } from '../../secrets/tokens';
 import { UNCOMPARED, UNREADABLE } from '../contract';
 import { toDecimal, toFlag } from '../kit/values';
@@ -46,6 +45,15 @@ export const hidesValue = (value: unknown): boolean => holdsMasked(value) || hol
 
 const isMarker = (live: Value): boolean => live === UNCOMPARED || live === UNREADABLE;
 
+/** The live value without what a read could not give, and without the objects that held nothing else. */
+function withoutMarkers(live: Value): Value {
+  if (typeof live !== 'object' || live === null) return isMarker(live) ? undefined : live;
+  if (Array.isArray(live)) return live.map(withoutMarkers).filter((item) => item !== undefined);
+  const entries = Object.entries(live).map(([key, item]) => [key, withoutMarkers(item)]);
+  const kept = entries.filter(([, item]) => item !== undefined);
+  return kept.length === 0 && entries.length > 0 ? undefined : Object.fromEntries(kept);
+}
+
 const agreed = (declared: Value): Compared => ({ differences: [], skipped: [], current: declared });
 
 const skip = (declared: Value, { path }: Place, reason: SkippedPath['reason']): Compared => ({
@@ -54,7 +62,7 @@ const skip = (declared: Value, { path }: Place, reason: SkippedPath['reason']): 
 });
 
 function differ(declared: Value, live: Value, { path }: Place): Compared {
-  const current = live && prune(live, (at) => isMarker(valueAt(live, at)));
+  const current = withoutMarkers(live);
   const difference = { path: path.join('.'), at: path, expected: declared ?? null, actual: current ?? null };
   return { differences: [difference], skipped: [], current };
 }
@@ -115,9 +123,8 @@ function compareFields(declared: JsonObject, live: JsonObject, place: Place): Co
   });
   const compared = parts.map(([, part]) => part);
   return joined(declared, compared, () => {
-    const undeclared = inItem
-      ? Object.entries(live).filter(([key, item]) => !keys.includes(key) && !isMarker(item))
-      : [];
+    const whole = inItem ? withoutMarkers(live) : undefined;
+    const undeclared = Object.entries(isObject(whole) ? whole : {}).filter(([key]) => !keys.includes(key));
     const entries = parts.flatMap(([key, { current }]) => (current === undefined ? [] : [[key, current]]));
     return Object.fromEntries([...undeclared, ...entries]);
   });

@@ -1,10 +1,11 @@
+import { pick } from 'es-toolkit/object';
 import * as z from 'zod';
 import type { JsonObject } from '../../../core/json';
 import { type LiveProperties, type ProviderContext, ProvisioningError, type SdkProvider } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { inShapeOf } from '../../kit/from-api';
 import { integer, text } from '../../kit/values';
-import type { LiveCapacity, LiveTable } from './live-table';
+import type { LiveTable } from './live-table';
 import { createTable, tableParts, updateTable } from './table';
 import { type Capacity, localIndex, type TableProperties, tableProperties } from './table-properties';
 
@@ -77,26 +78,29 @@ function asTable(declared: Partial<Declared>): Partial<TableProperties> {
   };
 }
 
+/** A replica's settings change one by one, so a revert must not hear of those that the template leaves out. */
+const declaredOf = (live: LiveProperties, declared: object | undefined): LiveProperties =>
+  declared ? pick(live, Object.keys(declared)) : live;
+
 /** The reverse of `asTable`. The table and its replica each take the properties that their schemas have. */
-function asGlobalTable(
-  live: LiveTable,
-  regions: readonly string[],
-  home: string,
-  declared: Partial<Declared>,
-): LiveProperties {
-  const withLimits = <T extends LiveCapacity>(part: T): T => ({
+function asGlobalTable(live: LiveTable, regions: string[], home: string, declared: Partial<Declared>): LiveProperties {
+  const withLimits = (part: LiveProperties): LiveProperties => ({
     ...part,
     ReadOnDemandThroughputSettings: part.OnDemandThroughput,
     WriteOnDemandThroughputSettings: part.OnDemandThroughput,
   });
-  const whole = { ...withLimits(live), GlobalSecondaryIndexes: live.GlobalSecondaryIndexes?.map(withLimits) };
-  const others = regions.filter((Region) => Region !== home).map((Region) => ({ Region }));
+  const [local] = declared.Replicas ?? [];
+  const indexes = live.GlobalSecondaryIndexes ?? [];
   // A replica lists only the indexes that it has settings for.
-  const listed = declared.Replicas?.[0]?.GlobalSecondaryIndexes?.map(({ IndexName }) => IndexName);
-  const GlobalSecondaryIndexes = whole.GlobalSecondaryIndexes?.filter(({ IndexName = '' }) =>
-    listed?.includes(IndexName),
-  );
-  return inShapeOf(properties, { ...whole, Replicas: [{ ...whole, GlobalSecondaryIndexes, Region: home }, ...others] });
+  const GlobalSecondaryIndexes = indexes.flatMap((index) => {
+    const settings = local?.GlobalSecondaryIndexes?.find(({ IndexName }) => IndexName === index.IndexName);
+    return settings ? [declaredOf(withLimits(index), settings)] : [];
+  });
+  const Replicas = [
+    declaredOf({ ...withLimits(live), GlobalSecondaryIndexes, Region: home }, local),
+    ...regions.filter((Region) => Region !== home).map((Region) => ({ Region })),
+  ];
+  return inShapeOf(properties, { ...withLimits(live), GlobalSecondaryIndexes: indexes.map(withLimits), Replicas });
 }
 
 /** Refuses what CloudFormation refuses and DynamoDB would never hear of. */

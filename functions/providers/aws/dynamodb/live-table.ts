@@ -19,8 +19,8 @@ import { type Capacity, isOnDemand, type TableProperties, tableProperties } from
 type Declared = Partial<TableProperties>;
 type Live = Pick<TableDescription, keyof Capacity>;
 
-export type LiveCapacity = LiveProperties & { IndexName?: string };
-export type LiveTable = LiveProperties & { GlobalSecondaryIndexes?: LiveCapacity[] };
+type LiveIndex = LiveProperties & { IndexName?: string };
+export type LiveTable = LiveProperties & { GlobalSecondaryIndexes?: LiveIndex[] };
 
 const NO_LIMITS = { MaxReadRequestUnits: -1, MaxWriteRequestUnits: -1 };
 
@@ -110,7 +110,7 @@ export async function liveTable(
     ProvisionedThroughput: isOnDemand(declared) ? UNCOMPARED : await throughputOf(context, id, part, wanted),
     OnDemandThroughput: comparedIf(isOnDemand(declared), { ...NO_LIMITS, ...part.OnDemandThroughput }),
   });
-  const indexes: LiveCapacity[] = [];
+  const indexes: LiveIndex[] = [];
   // An index that is being deleted no longer counts, nor do the attributes that only it has as keys.
   const globalIndexes = table.GlobalSecondaryIndexes?.filter(({ IndexStatus }) => IndexStatus !== 'DELETING') ?? [];
   for (const index of globalIndexes) {

@@ -87,7 +87,7 @@ test.each([
 });
 
 test.each([
-  ['a changed value', { Size: 1 }, { Size: '2' }, [['Size', 1, '2']]],
+  ['a changed value', { Size: 1 }, { Size: '2' }, [['Size', 1, 2]]],
   ['a zero that was removed', { Size: 0 }, {}, [['Size', 0, null]]],
   ['text that looks like the same number', { Name: '1.0' }, { Name: '1' }, [['Name', '1.0', '1']]],
   ['a flag that was turned on', { Enabled: false }, { Enabled: true }, [['Enabled', false, true]]],
@@ -157,7 +157,7 @@ test('what is there now has all of a changed item, and of an object only what is
   const declared = { Rules: [{ Name: 'a', Port: 1, Password: 'p' }], Settings: { Mode: 'a' }, Size: 1 };
   const live = {
     Rules: [
-      { Name: 'a', Port: 2, Peer: 'x' },
+      { Name: 'a', Port: 2, Peer: 'x', Hidden: { Key: UNCOMPARED } },
       { Name: 'b', Peer: UNCOMPARED },
     ],
     Settings: { Mode: 'b', Variables: {} },

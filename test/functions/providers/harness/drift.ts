@@ -80,7 +80,7 @@ export class DriftChecks {
 
   /**
    * The resource is in its `updated` stage. Someone takes it back to `created` behind the record's back, and an update
-   * from the live properties must restore it.
+   * from the live properties must restore it, and be undone by an update to them.
    */
   async revert(trial: Trial, recorded: Identity): Promise<{ identity: Identity; drift: Verdict }> {
     const { created, updated } = trial.scenario;
@@ -98,6 +98,10 @@ export class DriftChecks {
         });
         identity = await trial.update(identity, current, updated.properties);
         await this.expectNone(trial, identity, updated);
+        // The rollback of a revert writes what was found.
+        identity = await trial.update(identity, updated.properties, current);
+        expect((await this.compare(trial, identity, updated.properties)).differences).not.toEqual([]);
+        identity = await trial.update(identity, current, updated.properties);
       } finally {
         // A revert leaves what is write-only or undeclared, and the later stages expect all of this one.
         identity = await trial.update(identity, byHand, updated.properties);
