@@ -14,7 +14,7 @@ import { replacePolicyOf } from '../state/deletion-policy';
 import { isUncommittedImport } from '../state/imported';
 import { journalOperation } from '../state/journal';
 import { addPending, dropRecord, findPending, putRecord, recordOf } from '../state/working-state';
-import { applyTakeOverSuccess } from '../take-over/apply-success';
+import { applyTakeOverSuccess } from './take-over-success';
 
 // What a task's success does to the state and the journal.
 

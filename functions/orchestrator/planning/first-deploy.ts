@@ -1,10 +1,12 @@
 import { isAccessDenied } from '../../core/aws-errors';
 import type { Target } from '../../core/target';
-import { isEmptied } from '../../engine';
+import { isEmptied, type Run } from '../../engine';
 import type { Refusal } from '../../protocol/change-set';
 import type { Backend, Connection } from '../../store/backend';
 import { findOtherPrefix } from '../../store/prefixes/find';
 import type { StackState } from '../../store/state';
+import { newExports } from './exports';
+import type { AccountLookups } from './lookups/account';
 import type { StackRequest } from './request';
 
 /** A first deploy that was rolled back leaves an empty state, and the next one is a first deploy again. */
@@ -25,7 +27,7 @@ async function checkNotInCloudFormation(target: Target, stackName: string): Prom
 }
 
 /** Both sides have the resources, so a change by either would leave the other's records wrong. */
-export function checkTakeOverFinished(stackName: string, state: StackState | undefined): Refusal[] {
+function checkTakeOverFinished(stackName: string, state: StackState | undefined): Refusal[] {
   if (!state?.isInCloudFormation) return [];
   const message =
     `The take-over of ${stackName} from CloudFormation is not finished. ` +
@@ -63,4 +65,16 @@ export async function checkFirstDeploy(
     options.ignoreOtherPrefixes ? undefined : checkNotUnderOtherPrefix(backend, stackName),
   ]);
   return refusals.filter((refusal) => refusal !== undefined);
+}
+
+/** For the first deploy of an export. Ours are looked up first, so one of the same name would repoint its importers. */
+export async function checkNotExportedByCloudFormation(run: Run, lookups: AccountLookups): Promise<Refusal[]> {
+  // A take-over's exports are those of the stack that it deletes.
+  const wanted = run.spec.takeOver ? [] : newExports(run);
+  const foreign = wanted.length > 0 ? await lookups.foreignExports() : undefined;
+  return wanted.flatMap(({ name }) => {
+    const holder = foreign?.get(name)?.stackName;
+    const message = `The CloudFormation stack ${holder} already exports ${name}. Give this export another name.`;
+    return holder === undefined ? [] : { code: 'EXPORT_NAME_TAKEN', message };
+  });
 }

@@ -11,7 +11,7 @@ import { readState } from '../../store/state';
 import { isDeployed } from '../planning/first-deploy';
 import { cloudFormationStack } from '../planning/lookups/cloudformation';
 import type { StackRequest } from '../planning/request';
-import { type DeployedStack, type Import, importsFrom, readTree } from './deployed-tree';
+import { type DeployedStack, type Import, importsFrom, readTree } from '../planning/take-over/deployed-tree';
 
 interface Candidate {
   request: StackRequest;

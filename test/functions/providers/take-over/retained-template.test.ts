@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { restoreCharacters } from '../../../../functions/orchestrator/take-over/characters';
+import { restoreCharacters } from '../../../../functions/orchestrator/planning/take-over/characters';
 import { asReturned, fingerprintOf, withCharacters } from '../../../../functions/providers/take-over/deployed';
 import { isSafeToDelete, originalOf, withRetain } from '../../../../functions/providers/take-over/retained-template';
 

@@ -1,27 +1,34 @@
 import { omit } from 'es-toolkit/object';
-import { nameRedirector, redirectBootstrapNames } from '../../assembly/redirect';
-import type { Environment } from '../../core/environment';
-import { CdkplaneError } from '../../core/errors';
-import { type JsonObject, own } from '../../core/json';
-import { NESTED_STACK } from '../../core/resource-types';
-import { UNKNOWN } from '../../core/unknown';
-import { nestedName } from '../../engine';
-import type { Refusal } from '../../protocol/change-set';
-import { nestedIn, originOf, withCharacters } from '../../providers/take-over/deployed';
-import { objectAt, originalOf, resourcesOf } from '../../providers/take-over/retained-template';
-import type { AssetStorage } from '../../store/backend';
-import type { Template } from '../../template/model';
-import { settableParameters } from '../../template/parameters';
-import { usesTransforms } from '../../template/structure';
-import type { DeploySource } from '../planning/request';
+import { nameRedirector, redirectBootstrapNames } from '../../../assembly/redirect';
+import type { Environment } from '../../../core/environment';
+import { CdkplaneError } from '../../../core/errors';
+import { type JsonObject, own } from '../../../core/json';
+import { NESTED_STACK } from '../../../core/resource-types';
+import { UNKNOWN } from '../../../core/unknown';
+import { nestedName } from '../../../engine';
+import type { Refusal } from '../../../protocol/change-set';
+import { nestedIn, originOf, withCharacters } from '../../../providers/take-over/deployed';
+import { objectAt, originalOf, resourcesOf } from '../../../providers/take-over/retained-template';
+import type { AssetStorage } from '../../../store/backend';
+import type { Template } from '../../../template/model';
+import { settableParameters } from '../../../template/parameters';
+import { usesTransforms } from '../../../template/structure';
 import { restoreCharacters } from './characters';
 import type { DeployedStack } from './deployed-tree';
 import { differingKeys, listed, templateDifferences } from './differences';
 import { blocked } from './obstacles';
 
+/** The parts of a deploy's source that CloudFormation has too. */
+interface Source {
+  template: Template;
+  nestedTemplates: Record<string, Template>;
+  parameters: Record<string, string>;
+  tags?: Record<string, string>;
+}
+
 /** What CloudFormation has deployed, in the form in which a deploy is asked for, and how the app differs from it. */
-export interface DeployedSource {
-  source: DeploySource;
+interface DeployedSource {
+  source: Source;
   /** By stack. */
   characters: Record<string, string | undefined>;
   differences: string[];
@@ -37,11 +44,7 @@ interface Place {
 const ASSET_PATH = 'aws:asset:path';
 
 /** The app's template for each of our stack names, as far as the app has them. */
-function appTemplates(
-  stackName: string,
-  template: Template,
-  nested: DeploySource['nestedTemplates'],
-): [string, Template][] {
+function appTemplates(stackName: string, template: Template, nested: Source['nestedTemplates']): [string, Template][] {
   const children = Object.entries(resourcesOf(template.body)).flatMap(([logicalId, resource]) => {
     if (resource.Type !== NESTED_STACK) return [];
     const url = JSON.stringify(objectAt(resource, 'Properties').TemplateURL ?? '');
@@ -64,7 +67,7 @@ function compilable(stack: DeployedStack, body: JsonObject): Template {
 }
 
 /** A value that equals the default counts as not given, so that it follows the default from now on. */
-function parametersOf(root: DeployedStack, template: Template, app: DeploySource, found: DeployedSource): void {
+function parametersOf(root: DeployedStack, template: Template, app: Source, found: DeployedSource): void {
   const deployed = new Map(root.description.Parameters?.map((one) => [one.ParameterKey, one.ParameterValue]));
   const leftOut: string[] = [];
   for (const { name, noEcho, defaultValue } of settableParameters(template)) {
@@ -125,18 +128,14 @@ function templateOf(stack: DeployedStack, app: Template | undefined, place: Plac
   return compilable(stack, body);
 }
 
-export function deployedSource(tree: readonly DeployedStack[], app: DeploySource, place: Place): DeployedSource {
+export function deployedSource(tree: readonly DeployedStack[], app: Source, place: Place): DeployedSource {
   const [root, ...nested] = tree;
   if (!root) throw new CdkplaneError('INTERNAL_ERROR', 'There is no stack to take over.');
-  const stackIds = Object.fromEntries(tree.map(({ stackName, stackId }) => [stackName, stackId]));
-  const { settings } = app;
-  const source: DeploySource = {
+  const source: Source = {
     template: app.template,
     nestedTemplates: {},
     parameters: {},
     tags: tagsOf(root),
-    settings,
-    stackIds,
   };
   const found: DeployedSource = { source, characters: {}, differences: [], refusals: [], warnings: [] };
 

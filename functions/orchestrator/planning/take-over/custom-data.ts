@@ -1,10 +1,10 @@
-import { isObject, type Json, own } from '../../core/json';
-import { isCustomResource } from '../../core/resource-types';
-import type { PlannedStack } from '../../engine';
-import type { Refusal } from '../../protocol/change-set';
-import type { DataOutput } from '../../protocol/take-over/task';
-import { traitsOf } from '../../resource-types/traits';
-import { referencesOf } from '../../template/expression';
+import { isObject, type Json, own } from '../../../core/json';
+import { isCustomResource } from '../../../core/resource-types';
+import type { PlannedStack } from '../../../engine';
+import type { Refusal } from '../../../protocol/change-set';
+import type { DataOutput } from '../../../protocol/take-over/task';
+import { traitsOf } from '../../../resource-types/traits';
+import { referencesOf } from '../../../template/expression';
 import { blocked } from './obstacles';
 
 // The attributes that no read of a resource can give.

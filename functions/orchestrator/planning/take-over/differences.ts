@@ -1,7 +1,7 @@
 import { mapValues, omit } from 'es-toolkit/object';
-import { type Json, type JsonObject, keysOf, own, same } from '../../core/json';
-import { NESTED_STACK } from '../../core/resource-types';
-import { CDK_METADATA, objectAt, resourcesOf } from '../../providers/take-over/retained-template';
+import { type Json, type JsonObject, keysOf, own, same } from '../../../core/json';
+import { NESTED_STACK } from '../../../core/resource-types';
+import { CDK_METADATA, objectAt, resourcesOf } from '../../../providers/take-over/retained-template';
 
 const MOST_LISTED = 10;
 

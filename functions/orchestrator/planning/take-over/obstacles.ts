@@ -2,13 +2,13 @@ import { CloudFormationClient, GetStackPolicyCommand, type Stack } from '@aws-sd
 import { GetParameterCommand, type Parameter, SSMClient } from '@aws-sdk/client-ssm';
 import { pick } from 'es-toolkit/object';
 import * as z from 'zod';
-import { unlessMissing } from '../../core/aws-errors';
-import { stringsOf, tryParseJson } from '../../core/json';
-import type { Target } from '../../core/target';
-import type { Refusal } from '../../protocol/change-set';
-import { isFromTakeOver } from '../../providers/take-over/retained-template';
-import { ssmNameIn } from '../../secrets/references';
-import { plainSsmReferences } from '../../secrets/tokens';
+import { unlessMissing } from '../../../core/aws-errors';
+import { stringsOf, tryParseJson } from '../../../core/json';
+import type { Target } from '../../../core/target';
+import type { Refusal } from '../../../protocol/change-set';
+import { isFromTakeOver } from '../../../providers/take-over/retained-template';
+import { ssmNameIn } from '../../../secrets/references';
+import { plainSsmReferences } from '../../../secrets/tokens';
 import { type DeployedStack, importsFrom } from './deployed-tree';
 
 // What keeps CloudFormation from letting go of a stack, or would make it change a resource on the way.

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, own, stringsOf } from '../../core/json';
-import { asReturned } from '../../providers/take-over/deployed';
+import { isObject, type Json, type JsonObject, own, stringsOf } from '../../../core/json';
+import { asReturned } from '../../../providers/take-over/deployed';
 
 // `GetTemplate` gives a question mark for each character outside ASCII. Sending that template back would change the
 // resources, so the app says what each question mark stands for.

@@ -1,9 +1,9 @@
 import { CloudFormationClient, paginateListImports } from '@aws-sdk/client-cloudformation';
-import { collect } from '../../core/collect';
-import { messageOf, nameOf } from '../../core/errors';
-import type { Target } from '../../core/target';
-import { nestedName } from '../../engine';
-import { type Deployed, nestedIn, readDeployed } from '../../providers/take-over/deployed';
+import { collect } from '../../../core/collect';
+import { messageOf, nameOf } from '../../../core/errors';
+import type { Target } from '../../../core/target';
+import { nestedName } from '../../../engine';
+import { type Deployed, nestedIn, readDeployed } from '../../../providers/take-over/deployed';
 
 /** One of CloudFormation's stacks, with the name that it gets from us. */
 export interface DeployedStack extends Deployed {

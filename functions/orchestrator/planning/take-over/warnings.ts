@@ -1,4 +1,4 @@
-import type { TakeOverSpec } from '../../protocol/take-over/task';
+import type { TakeOverSpec } from '../../../protocol/take-over/task';
 import type { DeployedStack } from './deployed-tree';
 import { listed } from './differences';
 

@@ -1,12 +1,11 @@
-import { own } from '../../core/json';
-import { holdsUnknown } from '../../core/unknown';
-import { fullAddress, type Run, simulateBoth } from '../../engine';
-import type { Refusal } from '../../protocol/change-set';
-import type { ResourceToRead } from '../../protocol/reading';
-import { notFoundUnder, usesCloudFormationsId } from '../../providers/take-over/physical-ids';
-import type { ResourceRecord } from '../../store/state';
-import { readLive } from '../live/read-live';
-import type { Planning } from '../planning/prepare-run';
+import { own } from '../../../core/json';
+import { holdsUnknown } from '../../../core/unknown';
+import { fullAddress, type Run, simulateBoth } from '../../../engine';
+import type { Refusal } from '../../../protocol/change-set';
+import type { ResourceToRead } from '../../../protocol/reading';
+import { notFoundUnder, usesCloudFormationsId } from '../../../providers/take-over/physical-ids';
+import type { ResourceRecord } from '../../../store/state';
+import { type ReadingContext, readLive } from '../../live/read-live';
 import { blocked } from './obstacles';
 
 /** Planning lacks attributes, so it cannot look for a resource whose id or parent comes from one. */
@@ -18,7 +17,7 @@ function canLookFor(run: Run, { resourceType, provisionedBy, properties }: Resou
 }
 
 /** Tells a dry run of the resources that were deleted by hand. A real run looks for every resource itself. */
-export async function findMissing(planning: Planning, run: Run): Promise<Refusal[]> {
+export async function findMissing(context: ReadingContext, run: Run): Promise<Refusal[]> {
   const { stacks } = simulateBoth(run).possible.end.state;
   const wanted = Object.entries(stacks).flatMap(([stackName, { resources }]) =>
     Object.entries(resources).flatMap(([logicalId, record]): ResourceToRead[] => {
@@ -29,7 +28,7 @@ export async function findMissing(planning: Planning, run: Run): Promise<Refusal
       return [{ stackName, logicalId, resourceType, layer: 'sdk', existing, fromTemplate: true }];
     }),
   );
-  const readings = await readLive(planning, wanted);
+  const readings = await readLive(context, wanted);
   return wanted
     .filter((_resource, index) => readings[index]?.status === 'DELETED')
     .map(({ stackName, logicalId, resourceType, existing: { physicalId } }) => {
