@@ -5,6 +5,7 @@ import { MOVES } from './moves';
 import { OVERLAPS } from './overlaps';
 import { type Command, deploy, destroy, endingIn, type Names, type Scenario } from './scenario';
 import { TAKE_OVER } from './take-over';
+import { TO_CLOUDFORMATION } from './to-cloudformation';
 
 type Version = 1 | 2;
 
@@ -187,6 +188,7 @@ export const SCENARIOS: Scenario[] = [
   ...MOVES,
   DELTAS,
   TAKE_OVER,
+  TO_CLOUDFORMATION,
   // One poll more moves a run's last calls beyond those that were counted. Here they are counted by themselves.
   { ...PLAIN_CREATE, name: 'clean-up', onlyCleanUp: true },
 ];
