@@ -1,7 +1,7 @@
 import { CdkplaneError } from '../functions/core/errors';
 import type { Installation } from '../functions/store/backend';
+import { parseEnvironments } from '../infra/environments';
 import { DEFAULT_PREFIX } from '../infra/names';
-import { parseEnvironments } from '../infra/targets/environments';
 import type { CloudControl } from './cloud-control';
 import type { CodeDeploy } from './codedeploy/service';
 import { TargetAccount } from './environments/targets';

@@ -1,7 +1,7 @@
 import { environmentUri } from '../functions/core/environment';
 import { CdkplaneError } from '../functions/core/errors';
+import { parseEnvironments } from '../infra/environments';
 import type { ControlPlaneProps } from '../infra/props';
-import { parseEnvironments } from '../infra/targets/environments';
 import type { LatencyOptions } from './gateway/latency';
 import type { Template } from './stack/template';
 

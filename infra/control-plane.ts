@@ -13,19 +13,19 @@ import { VERSION } from '../functions/core/version';
 import { type Command, INPUT_FEATURES } from '../functions/protocol/input';
 import { entryDefinition, recoverDefinition } from '../statemachines/entry';
 import { runDefinition } from '../statemachines/run';
-import { type CliResources, grantDeploying, grantPlanning, grantReading } from './client-grants';
 import { DriftDetector } from './drift/detector';
 import { Reader } from './drift/reader';
 import { Exporter } from './export/exporter';
-import { GarbageCollector } from './gc';
 import { executionArns, machine } from './machine';
 import { checkPrefix, DEFAULT_PREFIX, installationParameter } from './names';
+import { type CliResources, grantDeploying, grantPlanning, grantReading } from './parts/client-grants';
+import { GarbageCollector } from './parts/gc';
+import { Preview } from './parts/preview';
+import { QueryApi } from './parts/query';
+import { RecoveryTriggers } from './parts/recovery';
+import { RunFunctions } from './parts/run-functions';
 import { Permissions } from './permissions';
-import { Preview } from './preview';
 import type { ControlPlaneProps } from './props';
-import { QueryApi } from './query';
-import { RunFunctions } from './run/functions';
-import { RecoveryTriggers } from './run/recovery';
 import { Storage } from './storage';
 
 function checkSliceSeconds(seconds: number | undefined): void {

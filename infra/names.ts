@@ -1,10 +1,12 @@
 import { arnOf, type Environment } from '../functions/core/environment';
 import { CdkplaneError } from '../functions/core/errors';
-import { assetStorageNames } from '../functions/store/environments/names';
+import { assetStorageNames, type TargetRole } from '../functions/store/environments/names';
 
 // The command line finds an installation by these names, so this file must not load the CDK.
 
 export const DEFAULT_PREFIX = 'cdkplane';
+
+export const TARGET_ROLES: readonly TargetRole[] = ['deploy', 'read', 'assets'];
 
 /** A role of the control plane has this tag, whose value is the name of the target role that trusts it. */
 export const TRUST_TAG = 'cdkplane:target-role';

@@ -11,8 +11,8 @@ import { parseStatePrefix } from '../functions/store/prefixes/parse';
 import { storageNames } from './names';
 import { under } from './permissions';
 import type { ControlPlaneProps } from './props';
+import { Reach } from './reach';
 import { assetBucket, assetRepository, KEPT, keptBucket } from './retained';
-import { Reach } from './targets/reach';
 
 /** A run's files are deleted once it has closed. This exceeds the longest execution, so only abandoned files expire. */
 const STRAY_RUN_FILE_DAYS = 400;

@@ -33,7 +33,7 @@ export function register(program: Command): void {
     .addOption(yesFlag());
   install.action(async ({ target }: { target?: boolean }) =>
     target
-      ? (await import('../install/target/install')).installTarget(install.optsWithGlobals())
+      ? (await import('../target/install')).installTarget(install.optsWithGlobals())
       : (await import('../install/install')).install(install.optsWithGlobals()),
   );
 
@@ -44,7 +44,7 @@ export function register(program: Command): void {
     .addOption(yesFlag());
   uninstall.action(async ({ target }: { target?: boolean }) =>
     target
-      ? (await import('../install/target/uninstall')).uninstallTarget(uninstall.optsWithGlobals())
+      ? (await import('../target/uninstall')).uninstallTarget(uninstall.optsWithGlobals())
       : (await import('../install/uninstall')).uninstall(uninstall.optsWithGlobals()),
   );
 }

@@ -4,11 +4,12 @@ import { isObject, type Json, same } from '../../functions/core/json';
 import { resolveAssetStorage } from '../../functions/store/asset-storage';
 import type { Connection } from '../../functions/store/backend';
 import { targetRoleName } from '../../functions/store/environments/names';
-import { TARGET_ROLES, trustPolicy } from '../../infra/targets/trust';
-import { inspectAssets } from '../install/target/assets';
-import { readTargetRoles } from '../install/target/live-roles';
+import { TARGET_ROLES } from '../../infra/names';
+import { trustPolicy } from '../../infra/targets/trust';
+import { inspectAssets } from '../install/target-assets';
 import { commandAt } from '../install/text';
 import type { Session } from '../shared/session';
+import { readTargetRoles } from '../target/live-roles';
 import { type Checks, type Finding, failed, ok, warning } from './check';
 import { dryRun, policiesOf } from './target';
 

@@ -9,11 +9,11 @@ import type { Backend, Connection } from '../../functions/store/backend';
 import { assetStorageNames } from '../../functions/store/environments/names';
 import { listOpenRuns } from '../../functions/store/open-run';
 import { listStacks } from '../../functions/store/stacks';
-import { parseEnvironments } from '../../infra/targets/environments';
+import { parseEnvironments } from '../../infra/environments';
 import { connectAs, type InstallRecord } from './record';
 import { type Site, siteIn } from './site';
-import { inspectAssets } from './target/assets';
-import { planStorage, type StoragePlan } from './target/storage';
+import { inspectAssets } from './target-assets';
+import { planStorage, type StoragePlan } from './target-storage';
 import { commandAt, someOf } from './text';
 
 export interface EnvironmentFlags {

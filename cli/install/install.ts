@@ -16,7 +16,7 @@ import { givenSettings, refuseFlags, type Settings } from './settings';
 import { describeSite, openSite, type Site } from './site';
 import { checkStatePrefix } from './state-prefix';
 import { findExistingStorage, inspectBucket, keepStorage } from './storage';
-import { deployStorage } from './target/storage';
+import { deployStorage } from './target-storage';
 import { settingsLines, storageLines, welcome } from './text';
 
 /** Merges the given settings into the earlier ones, and finds the storage that goes with them. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { IAM } from '@aws-sdk/client-iam';
 import { CdkplaneError } from '../../functions/core/errors';
 import { targetRoleName } from '../../functions/store/environments/names';
-import { TARGET_ROLES } from '../../infra/targets/trust';
+import { TARGET_ROLES } from '../../infra/names';
 import type { Stacks } from '../cloudformation/stacks';
 import { Input } from '../cloudformation/wire';
 import { administratorIn, clientAt, ENVIRONMENT } from '../shared/account';

@@ -1,10 +1,10 @@
 // Prints the templates of the control plane and its targets. The arguments are a folder to work in and its properties.
 import { App, type Stack } from 'aws-cdk-lib';
 import { uniqBy } from 'es-toolkit/array';
+import { parseEnvironments } from '../../infra/environments';
 import { DEFAULT_PREFIX } from '../../infra/names';
 import type { ControlPlaneProps } from '../../infra/props';
 import { ControlPlaneStack } from '../../infra/stack';
-import { parseEnvironments } from '../../infra/targets/environments';
 import { targetRolesStack, targetStorageStack } from '../../infra/targets/stacks';
 import { ENVIRONMENT } from '../shared/account';
 

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { tryParseJson } from '../../functions/core/json';
 import { AwsError } from '../gateway/errors';
 import type { Layer } from '../gateway/request';
-import { accessDenied } from '../iam/authorizer';
 import { placeOf } from '../shared/account';
 import type { LambdaHost } from './host';
 
@@ -21,7 +20,8 @@ export function invokeApi(host: LambdaHost): Layer {
       throw new AwsError('ResourceNotFoundException', message, 404);
     }
     // A function's own policy is not read, so no other account may invoke it.
-    if (account !== request.account) throw accessDenied(request, { action: 'lambda:InvokeFunction', resource: name });
+    if (account !== request.account)
+      throw new AwsError('AccessDeniedException', `Account ${request.account} may not invoke ${name}`, 403);
     const target = await host.find(name, request);
     const type = request.headers['x-amz-invocation-type'];
     const headers = {

@@ -2,15 +2,15 @@ import { Stack, Token } from 'aws-cdk-lib';
 import { AccountPrincipal, type CfnRole, type IManagedPolicy, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
+import { grantAssets } from '../asset-grants';
 import { readStatements } from '../drift/read-policy';
+import { checkAccount } from '../environments';
 import { grantExporting } from '../export/grants';
 import { acknowledge } from '../nag';
 import { checkPrefix, DEFAULT_PREFIX, functionName } from '../names';
 import { Permissions } from '../permissions';
 import { denyHelperOutputs, grantLookups, grantTransforms } from '../planning-grants';
 import { attachProvisioningPolicies, grantProvisioningLayers } from '../provisioning-grants';
-import { grantAssets } from './asset-grants';
-import { checkAccount } from './environments';
 import { trustPolicy } from './trust';
 
 export interface TargetRolesProps {

@@ -1,8 +1,8 @@
 import { LegacyStackSynthesizer, Stack, type StackProps, Tags } from 'aws-cdk-lib';
 import { type IManagedPolicy, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
+import type { Place } from '../environments';
 import { DEFAULT_PREFIX, targetStackNames } from '../names';
-import type { Place } from './environments';
 import { TargetRoles } from './roles';
 import { TargetStorage, type TargetStorageProps } from './storage';
 

@@ -2,8 +2,6 @@ import type { JsonObject } from '../../functions/core/json';
 import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
 import { functionName, TRUST_TAG } from '../names';
 
-export const TARGET_ROLES: readonly TargetRole[] = ['deploy', 'read', 'assets'];
-
 interface Trust {
   partition: string;
   prefix: string;

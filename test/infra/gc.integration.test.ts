@@ -2,7 +2,7 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
-import { GarbageCollector } from '../../infra/gc';
+import { GarbageCollector } from '../../infra/parts/gc';
 import { Storage } from '../../infra/storage';
 
 function synthesize(props) {

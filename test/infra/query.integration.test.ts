@@ -1,7 +1,7 @@
 import { App, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
-import { QueryApi } from '../../infra/query';
+import { QueryApi } from '../../infra/parts/query';
 import { Storage } from '../../infra/storage';
 
 const stack = new Stack(new App(), 'Plane', { env: { account: '123456789012', region: 'us-east-1' } });

@@ -1,6 +1,6 @@
 import type { Conditions } from 'aws-cdk-lib/aws-iam';
-import { assetStorageNames } from '../../functions/store/environments/names';
-import type { Permissions, Regions } from '../permissions';
+import { assetStorageNames } from '../functions/store/environments/names';
+import type { Permissions, Regions } from './permissions';
 
 export const PUSH_IMAGES = [
   'ecr:DescribeRepositories',

@@ -1,12 +1,12 @@
-import { environmentUri } from '../../../functions/core/environment';
-import { CdkplaneError } from '../../../functions/core/errors';
-import { targetStackNames } from '../../../infra/names';
-import { confirm } from '../../shared/confirm';
-import type { GlobalOptions } from '../../shared/options';
-import { printResult } from '../../shared/output';
-import { deleteStack, readStack, refuseWhileChanging } from '../cloudformation';
-import { openSite } from '../site';
-import { commandAt } from '../text';
+import { environmentUri } from '../../functions/core/environment';
+import { CdkplaneError } from '../../functions/core/errors';
+import { targetStackNames } from '../../infra/names';
+import { deleteStack, readStack, refuseWhileChanging } from '../install/cloudformation';
+import { openSite } from '../install/site';
+import { commandAt } from '../install/text';
+import { confirm } from '../shared/confirm';
+import type { GlobalOptions } from '../shared/options';
+import { printResult } from '../shared/output';
 import { findRoles } from './roles';
 
 /** Deletes this region's stacks. The roles go only in the region that has their stack, because they serve all. */

@@ -1,18 +1,18 @@
-import { environmentUri } from '../../../functions/core/environment';
-import { CdkplaneError } from '../../../functions/core/errors';
-import { targetRoleName } from '../../../functions/store/environments/names';
-import type { TargetSettings } from '../../../infra/targets/stacks';
-import { TARGET_ROLES } from '../../../infra/targets/trust';
-import { controlPlaneFlags } from '../../shared/command-text';
-import { confirm } from '../../shared/confirm';
-import type { GlobalOptions } from '../../shared/options';
-import { printResult, progress } from '../../shared/output';
-import { refuseFlags } from '../settings';
-import { openSite, type Site } from '../site';
-import { commandAt, permissionLines, row } from '../text';
+import { environmentUri } from '../../functions/core/environment';
+import { CdkplaneError } from '../../functions/core/errors';
+import { targetRoleName } from '../../functions/store/environments/names';
+import { TARGET_ROLES } from '../../infra/names';
+import type { TargetSettings } from '../../infra/targets/stacks';
+import { refuseFlags } from '../install/settings';
+import { openSite, type Site } from '../install/site';
+import { deployStorage, planStorage } from '../install/target-storage';
+import { commandAt, permissionLines, row } from '../install/text';
+import { controlPlaneFlags } from '../shared/command-text';
+import { confirm } from '../shared/confirm';
+import type { GlobalOptions } from '../shared/options';
+import { printResult, progress } from '../shared/output';
 import { damageTo, deployRoles, type FoundRoles, findRoles } from './roles';
 import { givenTargetSettings } from './settings';
-import { deployStorage, planStorage } from './storage';
 
 const ROLE_FLAGS = ['provisioningPolicy', 'permissionsBoundary', 'readPolicy', 'uploader'];
 

@@ -1,17 +1,17 @@
 import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import type { IStringParameter } from 'aws-cdk-lib/aws-ssm';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
-import { PLAN_UPLOADS_PREFIX } from '../functions/assembly/upload-status';
-import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { WORK_FOLDERS } from '../functions/store/keys';
-import { PINS_PREFIX } from '../functions/store/pins';
-import { planKeys } from '../functions/store/plans';
-import { Permissions, under } from './permissions';
-import { PLAN_DOCUMENTS } from './planning-grants';
+import { PLAN_UPLOADS_PREFIX } from '../../functions/assembly/upload-status';
+import { ANNOUNCEMENTS_PREFIX } from '../../functions/store/announcements';
+import { WORK_FOLDERS } from '../../functions/store/keys';
+import { PINS_PREFIX } from '../../functions/store/pins';
+import { planKeys } from '../../functions/store/plans';
+import { PUSH_IMAGES } from '../asset-grants';
+import { Permissions, under } from '../permissions';
+import { PLAN_DOCUMENTS } from '../planning-grants';
+import type { Storage } from '../storage';
 import type { Preview } from './preview';
 import type { QueryApi } from './query';
-import type { Storage } from './storage';
-import { PUSH_IMAGES } from './targets/asset-grants';
 
 /** The command line uses these resources. */
 export interface CliResources {

@@ -1,13 +1,12 @@
 import { type Stack, Tags, Token } from 'aws-cdk-lib';
 import type { Role } from 'aws-cdk-lib/aws-iam';
 import { uniq } from 'es-toolkit/array';
-import { environmentUri } from '../../functions/core/environment';
-import { type TargetRole, targetRoleArn, targetRoleName } from '../../functions/store/environments/names';
-import { TRUST_TAG } from '../names';
-import { Permissions, type Regions } from '../permissions';
+import { environmentUri } from '../functions/core/environment';
+import { type TargetRole, targetRoleArn, targetRoleName } from '../functions/store/environments/names';
 import { type AssetUse, grantAssets } from './asset-grants';
 import { parseEnvironments } from './environments';
-import { TARGET_ROLES } from './trust';
+import { TARGET_ROLES, TRUST_TAG } from './names';
+import { Permissions, type Regions } from './permissions';
 
 /** With more regions than this, a role's policy would outgrow IAM's limits, so `*` stands for them. */
 const MOST_NAMED_REGIONS = 6;

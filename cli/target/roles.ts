@@ -1,20 +1,20 @@
 import { IAMClient, UpdateAssumeRolePolicyCommand } from '@aws-sdk/client-iam';
 import { capitalize } from 'es-toolkit/string';
 import * as z from 'zod';
-import { CdkplaneError } from '../../../functions/core/errors';
-import { type JsonObject, same } from '../../../functions/core/json';
-import { type TargetRole, targetRoleName } from '../../../functions/store/environments/names';
-import { targetStackNames } from '../../../infra/names';
+import { CdkplaneError } from '../../functions/core/errors';
+import { type JsonObject, same } from '../../functions/core/json';
+import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
+import { TARGET_ROLES, targetStackNames } from '../../infra/names';
 import {
   STACK_REGION_TAG,
   TARGET_SETTINGS_KEY,
   type TargetSettings,
   targetRolesStack,
-} from '../../../infra/targets/stacks';
-import { TARGET_ROLES, trustPolicy } from '../../../infra/targets/trust';
-import { deleteStack, type FoundStack, readStack, refuseWhileChanging } from '../cloudformation';
-import { deployStack } from '../deploy';
-import { describeSite, type Site, siteIn } from '../site';
+} from '../../infra/targets/stacks';
+import { trustPolicy } from '../../infra/targets/trust';
+import { deleteStack, type FoundStack, readStack, refuseWhileChanging } from '../install/cloudformation';
+import { deployStack } from '../install/deploy';
+import { describeSite, type Site, siteIn } from '../install/site';
 import { type LiveRole, readTargetRoles } from './live-roles';
 import { targetSettingsSchema } from './settings';
 

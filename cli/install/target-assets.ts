@@ -1,9 +1,9 @@
 import { DescribeImagesCommand, ECRClient } from '@aws-sdk/client-ecr';
 import { S3Client } from '@aws-sdk/client-s3';
-import { unlessMissing } from '../../../functions/core/aws-errors';
-import type { Target } from '../../../functions/core/target';
-import type { AssetStorage } from '../../../functions/store/backend';
-import { Bucket } from '../../../functions/store/bucket';
+import { unlessMissing } from '../../functions/core/aws-errors';
+import type { Target } from '../../functions/core/target';
+import type { AssetStorage } from '../../functions/store/backend';
+import { Bucket } from '../../functions/store/bucket';
 
 type Presence = 'missing' | 'empty' | 'in use';
 

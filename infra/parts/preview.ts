@@ -1,17 +1,17 @@
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { WORK_FOLDERS } from '../functions/store/keys';
-import { PINS_PREFIX } from '../functions/store/pins';
-import { planKeys } from '../functions/store/plans';
-import { releasesFolder, sourcesFolder } from '../functions/store/releases';
-import { planDefinition } from '../statemachines/plan';
-import { executionArns, machine } from './machine';
-import { under } from './permissions';
-import { denyHelperOutputs, grantLookups, READ_SOURCE } from './planning-grants';
-import type { Storage } from './storage';
-import { type SharedProps, TaskFunction } from './task-function';
+import { ANNOUNCEMENTS_PREFIX } from '../../functions/store/announcements';
+import { WORK_FOLDERS } from '../../functions/store/keys';
+import { PINS_PREFIX } from '../../functions/store/pins';
+import { planKeys } from '../../functions/store/plans';
+import { releasesFolder, sourcesFolder } from '../../functions/store/releases';
+import { planDefinition } from '../../statemachines/plan';
+import { executionArns, machine } from '../machine';
+import { under } from '../permissions';
+import { denyHelperOutputs, grantLookups, READ_SOURCE } from '../planning-grants';
+import type { Storage } from '../storage';
+import { type SharedProps, TaskFunction } from '../task-function';
 
 /** Preview works on templates that nobody has reviewed, so it writes only a plan and that plan's pin. */
 function grant(preview: TaskFunction, storage: Storage): void {

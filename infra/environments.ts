@@ -1,6 +1,6 @@
-import { type Environment, environmentUri, parseEnvironmentUri } from '../../functions/core/environment';
-import { CdkplaneError } from '../../functions/core/errors';
-import { typedEnvironment } from '../../functions/core/input';
+import { type Environment, environmentUri, parseEnvironmentUri } from '../functions/core/environment';
+import { CdkplaneError } from '../functions/core/errors';
+import { typedEnvironment } from '../functions/core/input';
 
 // The command line reads its flags with this file, so it must not load the CDK.
 

@@ -1,13 +1,13 @@
-import { CdkplaneError } from '../../../functions/core/errors';
-import { stringsOf } from '../../../functions/core/json';
-import { targetStackNames } from '../../../infra/names';
-import { targetStorageStack } from '../../../infra/targets/stacks';
-import { deleteStack, type FoundStack, readStack, refuseWhileChanging } from '../cloudformation';
-import { deployStack } from '../deploy';
-import { hasControlPlane } from '../record';
-import { describeSite, type Site } from '../site';
-import { findRepository, inspectBucket } from '../storage';
-import { row } from '../text';
+import { CdkplaneError } from '../../functions/core/errors';
+import { stringsOf } from '../../functions/core/json';
+import { targetStackNames } from '../../infra/names';
+import { targetStorageStack } from '../../infra/targets/stacks';
+import { deleteStack, type FoundStack, readStack, refuseWhileChanging } from './cloudformation';
+import { deployStack } from './deploy';
+import { hasControlPlane } from './record';
+import { describeSite, type Site } from './site';
+import { findRepository, inspectBucket } from './storage';
+import { row } from './text';
 
 /** A target's asset storage in one region. What exists already, outside the stack, is left as it is. */
 export interface StoragePlan {

@@ -1,9 +1,9 @@
 import { GetRoleCommand, IAMClient, type Role } from '@aws-sdk/client-iam';
-import { unlessMissing } from '../../../functions/core/aws-errors';
-import { type Json, tryParseJson } from '../../../functions/core/json';
-import type { Target } from '../../../functions/core/target';
-import { type TargetRole, targetRoleName } from '../../../functions/store/environments/names';
-import { TARGET_ROLES } from '../../../infra/targets/trust';
+import { unlessMissing } from '../../functions/core/aws-errors';
+import { type Json, tryParseJson } from '../../functions/core/json';
+import type { Target } from '../../functions/core/target';
+import { type TargetRole, targetRoleName } from '../../functions/store/environments/names';
+import { TARGET_ROLES } from '../../infra/names';
 
 export interface LiveRole {
   kind: TargetRole;

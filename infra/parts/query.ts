@@ -2,12 +2,12 @@ import { type CfnCondition, Fn } from 'aws-cdk-lib';
 import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import { type CfnUrl, type FunctionUrl, FunctionUrlAuthType, type IFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { GC_PREFIX } from '../functions/store/gc-reports';
-import { releasesFolder } from '../functions/store/releases';
-import { hasFunctionUrls } from './function-url-regions';
-import { Permissions, under } from './permissions';
-import { PLAN_DOCUMENTS } from './planning-grants';
-import { type SharedProps, TaskFunction } from './task-function';
+import { GC_PREFIX } from '../../functions/store/gc-reports';
+import { releasesFolder } from '../../functions/store/releases';
+import { hasFunctionUrls } from '../function-url-regions';
+import { Permissions, under } from '../permissions';
+import { PLAN_DOCUMENTS } from '../planning-grants';
+import { type SharedProps, TaskFunction } from '../task-function';
 
 /** The read-only API and web page. */
 export class QueryApi extends Construct {

@@ -4,10 +4,10 @@ import { Schedule, ScheduleTargetInput } from 'aws-cdk-lib/aws-scheduler';
 import { StepFunctionsStartExecution } from 'aws-cdk-lib/aws-scheduler-targets';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { parseInput } from '../functions/core/input';
-import { DEFAULT_AGE, DEFAULT_KEEP_RELEASES, gcInputSchema } from '../functions/protocol/gc';
-import { ANNOUNCEMENTS_PREFIX } from '../functions/store/announcements';
-import { GC_DETAILS_PREFIX, GC_PREFIX } from '../functions/store/gc-reports';
+import { parseInput } from '../../functions/core/input';
+import { DEFAULT_AGE, DEFAULT_KEEP_RELEASES, gcInputSchema } from '../../functions/protocol/gc';
+import { ANNOUNCEMENTS_PREFIX } from '../../functions/store/announcements';
+import { GC_DETAILS_PREFIX, GC_PREFIX } from '../../functions/store/gc-reports';
 import {
   JOURNAL_SUFFIX,
   LOCK_SUFFIX,
@@ -15,16 +15,16 @@ import {
   RESPONSES_PREFIX,
   STATE_SUFFIX,
   WORK_FOLDERS,
-} from '../functions/store/keys';
-import { PINS_PREFIX } from '../functions/store/pins';
-import { RELEASES_PREFIX } from '../functions/store/releases';
-import { gcDefinition } from '../statemachines/gc';
-import { dailyAt, failureAlarm, machine } from './machine';
-import { RATE_SCHEDULE_NOTE } from './names';
-import { under } from './permissions';
-import type { GcProps } from './props';
-import type { Storage } from './storage';
-import { type SharedProps, TaskFunction } from './task-function';
+} from '../../functions/store/keys';
+import { PINS_PREFIX } from '../../functions/store/pins';
+import { RELEASES_PREFIX } from '../../functions/store/releases';
+import { gcDefinition } from '../../statemachines/gc';
+import { dailyAt, failureAlarm, machine } from '../machine';
+import { RATE_SCHEDULE_NOTE } from '../names';
+import { under } from '../permissions';
+import type { GcProps } from '../props';
+import type { Storage } from '../storage';
+import { type SharedProps, TaskFunction } from '../task-function';
 
 const DELETE = ['s3:DeleteObject', 's3:DeleteObjectVersion'];
 const LIST_VERSIONS = ['s3:ListBucketVersions', 's3:GetBucketVersioning'];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { TargetSettings } from '../../../infra/targets/stacks';
-import { NONE, parseFlags, refuseFlags, settingsSchema } from '../settings';
+import type { TargetSettings } from '../../infra/targets/stacks';
+import { NONE, parseFlags, refuseFlags, settingsSchema } from '../install/settings';
 
 const UPLOADER = /^arn:[\w-]+:iam::\d{12}:(role|user)\/\S+$/;
 /** This flag value removes the limit that an earlier install put on uploaders. */
