@@ -21,9 +21,8 @@ import {
 import { type ChangeSet, type Refusal, risksSchema } from '../../protocol/change-set';
 import { checkOptionsOfRun } from './check-options';
 import { findClaimedElsewhere } from './claimed-elsewhere';
-import { checkNotExportedByCloudFormation } from './cloudformation-conflicts';
 import { checkExportNamesFree } from './exports';
-import { checkFirstDeploy } from './first-deploy';
+import { checkFirstDeploy, checkNotExportedByCloudFormation } from './first-deploy';
 import { AccountLookups } from './lookups/account';
 import type { Basis } from './lookups/basis';
 import { RegionStates } from './lookups/region-states';
@@ -138,7 +137,7 @@ export async function draftPlan(planning: Planning): Promise<Draft> {
     const lookups = new AccountLookups(others, target, request.approved);
     try {
       const run = request.takeOver
-        ? await (await import('../take-over/prepare')).prepareTakeOverRun(planning, request.takeOver, lookups, refusals)
+        ? await (await import('./prepare-take-over')).prepareTakeOverRun(planning, request.takeOver, lookups, refusals)
         : await prepareRun(planning, lookups, refusals);
       checkOptionsOfRun(request, run);
       if (readsFirst(run)) refusals.push(...(await (await live()).readFirst({ context: planning, others, run })));
