@@ -10,7 +10,9 @@ const LAYERS = [
 const PEERS = { store: ['protocol'] };
 
 /** In these folders the subfolders import the files at the top. In all others it is the other way round. */
-const SHARED_AT_TOP = ['functions/providers', 'functions/store', 'functions/template'].join('|');
+const SHARED_AT_TOP = ['functions/providers', 'functions/store', 'functions/template', 'infra'].join('|');
+/** These put the subfolders' parts together, and no subfolder imports them. */
+const ENTRY_POINTS = '^infra/(index|control-plane)[.]ts$';
 
 const within = (...folders) => `^functions/(${folders.join('|')})/`;
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -38,7 +40,11 @@ module.exports = {
       { path: '^(.+)/[^/]+/[^/]+$' },
       { path: '^$1/[^/]+$', pathNot: `^(${SHARED_AT_TOP})/[^/]+$` },
     ),
-    forbid('parent-imports-its-subfolder', { path: `^(${SHARED_AT_TOP})/[^/]+$` }, { path: '^$1/[^/]+/' }),
+    forbid(
+      'parent-imports-its-subfolder',
+      { path: `^(${SHARED_AT_TOP})/[^/]+$`, pathNot: ENTRY_POINTS },
+      { path: '^$1/[^/]+/' },
+    ),
     forbid('every-import-resolves', {}, { couldNotResolve: true, path: '^[.]', pathNot: '[.]generated[.]json$' }),
     forbid(
       'engine-only-through-its-index',
