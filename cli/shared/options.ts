@@ -11,6 +11,13 @@ export interface GlobalOptions {
   region?: string;
   prefix: string;
   json?: boolean;
+  /** How a run is shown. Without it, that depends on `ci` and on whether there is a terminal. */
+  progress?: 'bar' | 'events' | 'errors-only';
+  /** `--ci` or `--no-ci`, and otherwise the variable CI. */
+  ci?: boolean;
+  verbose?: boolean;
+  /** `--color` or `--no-color`. Without either, the stream decides. */
+  color?: boolean;
 }
 
 export function addGlobalOptions(program: Command): void {
