@@ -25,6 +25,7 @@ export {
 } from './model/run-spec';
 export type { ActiveOperation, InFlightTask } from './model/step';
 export { endTask } from './scheduler/end-task';
+export { endHold, noteHolds, queuedNow } from './scheduler/holds';
 export { stepRun } from './scheduler/phases';
 export { LONGEST_POLL_MS, schedulePoll } from './scheduler/polling';
 export { newIdsIn, propagationFor, recentlyCreated } from './scheduler/propagation';
@@ -39,7 +40,8 @@ export { halt, noteFailure } from './state/failures';
 export { warn } from './state/history';
 export { UNTIL_COMMITTED } from './state/imported';
 export { importNamesOf } from './state/imports';
-export { countsOf, failureOf, listed, resultOf } from './state/result';
+export { changedOnly, countsOf, failureOf, listed, resultOf } from './state/result';
+export { plannedTotal } from './state/totals';
 export {
   addressKey,
   emptyState,

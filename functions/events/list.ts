@@ -1,6 +1,5 @@
-import type { StackRef } from '../store/keys';
 import type { StateBucket } from '../store/state-bucket';
-import { describeRun, type Run, readLiveRun } from './read';
+import { describeRun, type HistoryRef, type Run, readLiveRun, withNextStep } from './read';
 import { listRunIds, readRunFile } from './run-files';
 import { INDEX_SIZE, readIndex } from './run-index';
 
@@ -25,7 +24,7 @@ interface RunPage {
  * Lists runs, newest first. The run files decide which runs exist and the index only saves reads, so a missing or stale
  * index hides nothing. The runs in a complete index take three calls, however long the history is.
  */
-export async function listRuns(bucket: StateBucket, stack: StackRef, query: RunQuery): Promise<RunPage> {
+export async function listRuns(bucket: StateBucket, stack: HistoryRef, query: RunQuery): Promise<RunPage> {
   const { limit, before, matches = () => true } = query;
   const [live, index] = await Promise.all([readLiveRun(bucket, stack), readIndex(bucket, stack)]);
   const indexed = new Map(index.map((run) => [run.runId, run]));
@@ -50,11 +49,25 @@ export async function listRuns(bucket: StateBucket, stack: StackRef, query: RunQ
     while (waiting.length > 0 && runs.length < limit && examined < MOST_RUNS_EXAMINED) {
       const batch = waiting.splice(-Math.min(PARALLEL_READS, limit - runs.length)).reverse();
       const summaries = await Promise.all(batch.map(summaryOf));
-      runs.push(...summaries.filter((run) => run !== undefined).filter(matches));
+      const found = summaries.filter((run) => run !== undefined).filter(matches);
+      runs.push(...found.map((run) => withNextStep(run, stack, live ? [live, ...index] : index)));
       examined += batch.length;
       last = batch.at(-1);
     }
     if (waiting.length > 0 || (oldest !== undefined && runs.length >= limit)) return { runs, next: last };
   }
   return { runs };
+}
+
+/** The live run, or else the newest. A run that was refused while another had the stack is newer than that one. */
+export async function latestRun(bucket: StateBucket, stack: HistoryRef): Promise<Run | undefined> {
+  const [newest] = (await listRuns(bucket, stack, { limit: 1 })).runs;
+  const live = newest?.ending === 'refused' ? await readLiveRun(bucket, stack) : undefined;
+  if (!live) return newest;
+  return describeRun(live.runId, (await readRunFile(bucket, stack, live.runId)) ?? [], live);
+}
+
+/** For a stack without a state: whether its name is known only from runs that were refused. */
+export async function wasOnlyRefused(bucket: StateBucket, stack: HistoryRef, last: Run | undefined): Promise<boolean> {
+  return last?.ending === 'refused' && (await readIndex(bucket, stack)).every(({ ending }) => ending === 'refused');
 }

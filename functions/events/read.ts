@@ -1,8 +1,11 @@
+import { omitBy } from 'es-toolkit/object';
 import * as z from 'zod';
+import { qualifiedName, type StackLocation } from '../core/environment';
 import { Cache } from '../store/cache';
 import type { StackRef } from '../store/keys';
 import { type OpenRun, readMarker } from '../store/open-run';
 import type { StateBucket } from '../store/state-bucket';
+import { nextStepOf, nextStepSchema } from './next-step';
 import { EventReader } from './reader';
 import { rootCauseOf } from './root-cause';
 import { readIndex } from './run-index';
@@ -14,9 +17,13 @@ const readers = new Cache<EventReader>(8);
 
 export const runSchema = storedRunSchema.extend({
   running: z.literal(true).optional().describe('Present while the run is live. Its result is UNKNOWN until it ends.'),
+  nextStep: nextStepSchema.optional().describe('For a run that did not succeed, until a later run makes it stale.'),
 });
 
 export type Run = z.infer<typeof runSchema>;
+
+/** The environment is for the commands that a run's next step gives. */
+export type HistoryRef = StackRef & StackLocation;
 
 export interface RunHistory {
   run: Run;
@@ -29,7 +36,7 @@ export interface RunHistory {
 }
 
 /** Returns `undefined` when the stack has no such run. */
-export async function readRun(bucket: StateBucket, stack: StackRef, runId: string): Promise<RunHistory | undefined> {
+export async function readRun(bucket: StateBucket, stack: HistoryRef, runId: string): Promise<RunHistory | undefined> {
   // The open-run marker is read first, because the run file is final once the marker is gone.
   const open = await readMarker(bucket, stack);
   const live = open?.recovering ? undefined : open;
@@ -44,10 +51,16 @@ export async function readRun(bucket: StateBucket, stack: StackRef, runId: strin
 
   const derived = describeRun(runId, events, live);
   // cdkd's rollback command writes its result to the index only.
-  const run =
+  const summary =
     indexed && !derived.running
-      ? { ...indexed, result: finished ? derived.result : indexed.result, eventCount: events.length }
+      ? {
+          ...derived,
+          ...omitBy(indexed, (value) => value === undefined),
+          result: finished ? derived.result : indexed.result,
+          eventCount: events.length,
+        }
       : derived;
+  const run = withNextStep(summary, stack, live ? [live, ...index] : index);
   const rootCause = run.result === 'SUCCEEDED' ? undefined : rootCauseOf(events);
   const waiting = open?.runId === runId && !finished ? openWaits(events) : [];
   return { run, events, settled: filed?.length ?? 0, rootCause, ...(waiting.length > 0 && { waiting }) };
@@ -63,5 +76,14 @@ export function describeRun(runId: string, events: readonly StoredEvent[], live:
   const summary = summarize(runId, events);
   if (live?.runId !== runId || finishOf(events)) return summary;
   const startedAt = summary.startedAt ?? new Date(live.startedAt).toISOString();
-  return { ...summary, command: live.command, startedAt, running: true };
+  return { ...summary, command: live.command, startedAt, ending: undefined, running: true };
+}
+
+/** A refused run changed nothing, so what an earlier run left behind still needs its next step. */
+export function withNextStep(run: Run, stack: HistoryRef, others: readonly Pick<Run, 'runId' | 'ending'>[]): Run {
+  const isStale = others.some(
+    ({ runId, ending }) => runId > run.runId && (ending !== 'refused' || run.ending === 'refused'),
+  );
+  const nextStep = isStale ? undefined : nextStepOf(run, qualifiedName(stack));
+  return nextStep ? { ...run, nextStep } : run;
 }

@@ -2,6 +2,7 @@ import pc from 'picocolors';
 import type { RunOrigin } from '../protocol/event';
 import { NESTED_SEPARATOR } from '../store/keys';
 import type { Run } from './read';
+import { describeRollback } from './rollback-words';
 import type { StoredEvent } from './stored';
 
 export type Colors = ReturnType<typeof pc.createColors>;
@@ -66,7 +67,7 @@ export function renderEvent(event: StoredEvent, { colors = PLAIN, stackName }: R
     event.resourceType && `(${shown(event.resourceType)})`,
     event.command && shown(event.command),
     event.region && shown(event.region),
-    event.operation && shown(event.operation),
+    (event.rollbackAction && describeRollback(event)) || (event.operation && shown(event.operation)),
     event.guard && `guard=${shown(event.guard)}`,
     event.provisionedBy && colors.gray(`[${shown(event.provisionedBy)}]`),
     event.result && renderResult(event.result, colors),
@@ -75,6 +76,7 @@ export function renderEvent(event: StoredEvent, { colors = PLAIN, stackName }: R
   ]);
   const details = [
     ...originLines(event),
+    ...(event.changedOnly ? [changedOnly(event)] : []),
     ...(event.reason ? [colors.yellow(shown(event.reason))] : []),
     ...(event.error ? errorLines(event.error).map(colors.red) : []),
   ];
@@ -91,9 +93,15 @@ export function renderRun(run: Run, { colors = PLAIN }: RowStyle = {}): string {
       : renderResult(run.result, colors) + ' '.repeat(9 - run.result.length),
     colors.gray(`${timeOf(run.startedAt)} -> ${timeOf(run.finishedAt)}`),
     colors.gray(`${run.eventCount ?? '?'} events`),
+    ...[endingOf(run), changedOnly(run)].flatMap((column) => column || []),
     ...originColumns(run),
   ].join('  ');
 }
+
+const endingOf = ({ ending }: Run): string => ending?.replaceAll('-', ' ') ?? '';
+
+const changedOnly = ({ changedOnly: parts }: Pick<Run, 'changedOnly'>): string =>
+  parts ? `changed only ${shown(parts.join(' and '))}` : '';
 
 /** A run of spaces could push the caller's text to the start of the terminal's next line, or look like a column. */
 const words = (text: string): string => shown(text).replace(/\s+/g, ' ');

@@ -6,9 +6,13 @@ import type { TaskEnd, TaskRequest } from '../protocol/task';
 /** A timeout may be set to more than a date can hold. */
 const LAST_DATE_MS = Date.UTC(9999, 11, 31);
 
-type Subject = Pick<TaskRequest, 'stackName' | 'logicalId' | 'operation' | 'eventOptions' | 'startedAt'>;
+export type Subject = Pick<
+  TaskRequest,
+  'stackName' | 'logicalId' | 'constructPath' | 'operation' | 'eventOptions' | 'startedAt' | 'waits' | 'queued'
+>;
 
-function about({ stackName, logicalId, operation, eventOptions }: Subject, eventType: EventType, at: number): RunEvent {
+function about(subject: Subject, eventType: EventType, at: number): RunEvent {
+  const { stackName, logicalId, constructPath, operation, eventOptions } = subject;
   return {
     timestamp: new Date(at).toISOString(),
     eventType,
@@ -16,6 +20,8 @@ function about({ stackName, logicalId, operation, eventOptions }: Subject, event
     operation: eventOptions?.operation ?? 'UPDATE',
     logicalId,
     resourceType: operation.resourceType,
+    ...(constructPath && { constructPath }),
+    ...(eventOptions?.rollback && { rollbackAction: operation.verb === 'update' ? 'RESTORE' : 'DELETE' }),
     provisionedBy: operation.layer,
     ...(eventOptions?.snapshotId && {
       snapshotId: eventOptions.snapshotId,
@@ -25,7 +31,8 @@ function about({ stackName, logicalId, operation, eventOptions }: Subject, event
 }
 
 export function startedEvent(request: TaskRequest, at: number): RunEvent {
-  return { ...about(request, 'RESOURCE_STARTED', at), reason: request.eventOptions?.notice, after: request.after };
+  const { eventOptions, after, waits, queued } = request;
+  return { ...about(request, 'RESOURCE_STARTED', at), reason: eventOptions?.notice, after, waits, queued };
 }
 
 export function waitingEvent(subject: Subject, at: number, waitingFor: string, untilMs: number): RunEvent {
@@ -79,5 +86,10 @@ export function endedEvents(
     operation: 'DELETE',
     ...unverified,
   };
-  return [guard, outcomeEvent(subject, ending, at)].filter((event) => event !== undefined);
+  const outcome = outcomeEvent(subject, ending, at);
+  // In a rollback, the end of an operation is its first event.
+  const { eventOptions, waits, queued } = subject;
+  return [guard, outcome && eventOptions?.rollback ? { ...outcome, waits, queued } : outcome].filter(
+    (event) => event !== undefined,
+  );
 }

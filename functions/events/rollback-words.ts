@@ -1,5 +1,5 @@
 import { own } from '../core/json';
-import type { RollbackAction } from '../protocol/event';
+import { type RollbackAction, UNDOING } from '../protocol/event';
 import type { StoredEvent } from './stored';
 
 const WORDS: Record<RollbackAction, { doing: string; done: string }> = {
@@ -10,11 +10,9 @@ const WORDS: Record<RollbackAction, { doing: string; done: string }> = {
   FORGET: { doing: 'forgetting', done: 'forgotten' },
 };
 
-/** cdkd and earlier releases record only the operation that was undone. */
-export const UNDOING: Record<string, RollbackAction> = { CREATE: 'DELETE', UPDATE: 'RESTORE', DELETE: 'RECREATE' };
-
 /** Says what a rollback did to the event's resource, such as "deleted" or "not restored". */
 export function describeRollback({ eventType, operation = '', rollbackAction }: StoredEvent): string | undefined {
+  // cdkd and earlier releases record only the operation that was undone.
   const action = rollbackAction ?? (eventType.startsWith('ROLLBACK_') ? own(UNDOING, operation) : undefined);
   const words = own(WORDS, action ?? '');
   if (!words) return undefined;

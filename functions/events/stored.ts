@@ -1,14 +1,18 @@
 import * as z from 'zod';
 import { tryParseJson } from '../core/json';
-import { ENDINGS, originOf } from '../protocol/event';
+import { ENDINGS, type Ending, originOf } from '../protocol/event';
 
 const LONGEST_TEXT = 16_384;
+/** The index is written by every run, and holds the summaries of twenty. */
+const LONGEST_IN_SUMMARY = 300;
 
 // Anyone with access to the bucket may have written these files. A field of the wrong type is dropped and the rest of
 // its event is kept; unknown fields are dropped too, so nothing but metadata can reach a reader.
-const text = z
-  .string()
-  .overwrite((value) => (value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT - 1)}…` : value));
+const cutTo =
+  (most: number) =>
+  (value: string): string =>
+    value.length > most ? `${value.slice(0, most - 1)}…` : value;
+const text = z.string().overwrite(cutTo(LONGEST_TEXT));
 const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
 const count = z.number().nullable().catch(null).describe('Null when the stored count is not a number.');
 
@@ -83,7 +87,9 @@ export const storedRunSchema = z.object({
   result: z.enum(['SUCCEEDED', 'FAILED', 'UNKNOWN']).catch('UNKNOWN'),
   eventCount: count,
   ...conclusion,
-  error: optional(eventErrorSchema.pick({ name: true, message: true })).describe('Why it failed, in short.'),
+  error: optional(z.object({ name: text, message: text.overwrite(cutTo(LONGEST_IN_SUMMARY)) })).describe(
+    'Why it failed, in short.',
+  ),
   ...origin,
 });
 
@@ -106,6 +112,21 @@ export function startOf(runId: string): string {
   return runId.replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z.*/, '$1-$2-$3T$4:$5:$6.$7Z');
 }
 
+/** An earlier release recorded no ending. Only our runs name an execution: one of cdkd's may well be going on. */
+function endingOf(
+  start: StoredEvent | undefined,
+  finish: StoredEvent | undefined,
+  events: readonly StoredEvent[],
+): Ending | undefined {
+  if (!finish) return start?.executionArn ? 'interrupted' : undefined;
+  if (finish.ending || finish.result !== 'FAILED') return finish.ending;
+  const has = (type: RegExp): boolean => events.some(({ eventType }) => type.test(eventType));
+  if (has(/^ROLLBACK_RESOURCE_(FAILED|SKIPPED)$/)) return 'rollback-incomplete';
+  if (finish.error?.name === 'CANCELLED') return 'cancelled';
+  if (start?.command === 'deploy' && has(/^ROLLBACK_FINISHED$/) && !finish.needsRollback) return 'rolled-back';
+  return start?.executionArn && !finish.counts ? 'refused' : undefined;
+}
+
 /** A run without `RUN_FINISHED` was interrupted or is still going, so its result is `UNKNOWN`, never `FAILED`. */
 export function summarize(runId: string, events: readonly StoredEvent[]): StoredRun {
   const start = events.find(({ eventType }) => eventType === 'RUN_STARTED');
@@ -118,6 +139,10 @@ export function summarize(runId: string, events: readonly StoredEvent[]): Stored
     finishedAt: finish?.timestamp,
     result: finish?.result,
     eventCount: events.length,
+    ending: endingOf(start, finish, events),
+    needsRollback: finish?.needsRollback,
+    changedOnly: finish?.changedOnly,
+    error: finish?.error,
     ...originOf(start ?? {}),
   });
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ERROR_CODES } from '../core/errors';
 import { isObject } from '../core/json';
+import { waitCauseSchema } from './event';
 import { commandSchema } from './input';
 import { renameFields } from './message';
 
@@ -35,6 +36,8 @@ const jobSchema = z.object({
   lockTimeoutSeconds: z.number().optional(),
   /** When it stops queueing behind another run. The job's first task sets it. */
   queueUntil: z.number().optional(),
+  /** What it has waited for before its run could start. Each wait lasts until the next. */
+  waits: z.array(z.object({ cause: waitCauseSchema, since: z.number() })).optional(),
   /** Present if other stacks of the execution may wait for this one, or share a rate with it. */
   slot: slotPointerSchema.extend({ sharesRates: z.boolean() }).optional(),
 });

@@ -3,7 +3,7 @@ import type { JsonObject } from '../core/json';
 import { isObject } from '../core/json';
 import { type Change, type ChangeSet, type PropertyChange, type Risks, risksSchema } from './change-set';
 import { failureSchema } from './cursor';
-import type { Counts, RunResult } from './event';
+import type { Counts, RunResult, StackPart } from './event';
 import { defineMessage } from './message';
 import type { SecurityChange } from './security-change';
 
@@ -15,6 +15,8 @@ export interface RunOutput extends Risks {
   runId: string;
   result: RunResult;
   counts: Counts;
+  /** The deploy changed no resource, but it did change these. */
+  changedOnly?: StackPart[];
   outputs: JsonObject;
   /** The logical ids that were deleted although a safety check on them could not answer. */
   unverified?: string[];

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ERROR_CODES } from '../core/errors';
 import { isObject, type JsonObject } from '../core/json';
-import { eventErrorSchema, operationTypeSchema, type RunEvent } from './event';
+import { eventErrorSchema, operationTypeSchema, queuedSchema, type RunEvent, waitSchema } from './event';
 import { defineMessage, renameFields } from './message';
 import {
   addressSchema,
@@ -44,6 +44,10 @@ const taskRequestSchema = addressSchema.extend({
   /** This task is to write `RESOURCE_STARTED`. */
   announce: z.boolean(),
   after: addressSchema.optional(),
+  constructPath: z.string().optional(),
+  /** These two go on the operation's first event. */
+  waits: z.array(waitSchema).optional(),
+  queued: z.array(queuedSchema).optional(),
   /** A record that does not say what to delete is skipped, instead of failing. */
   maySkip: z.boolean(),
   /** The deploy has been cancelled or has failed, so a rollout is to be stopped. */

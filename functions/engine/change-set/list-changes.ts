@@ -11,6 +11,7 @@ import { plannedResource } from '../model/run';
 import type { StepChange } from '../model/step';
 import { addressableIn, fullAddress } from '../state/addresses';
 import { importsAndMoves } from '../state/edits';
+import { POLICY_ONLY } from '../state/totals';
 import { addressKey } from '../state/working-state';
 import { withDataLoss } from './data-loss';
 
@@ -37,7 +38,7 @@ function addPolicyEdits(lines: Line[], run: Run): void {
       const description = {
         action: 'UPDATE',
         provisionedBy: layerOf(record),
-        note: 'policy only',
+        note: POLICY_ONLY,
         properties,
       } as const;
       line?.edits?.push(...properties);

@@ -1,5 +1,5 @@
 import type { Failure } from '../../core/errors';
-import type { Counts, EventError, RunEvent } from '../../protocol/event';
+import type { Counts, EventError, RunEvent, StackPart } from '../../protocol/event';
 import type { Journal, JournalOperation } from '../../store/journal';
 import type { StackState } from '../../store/state';
 import type { Step } from './step';
@@ -75,6 +75,8 @@ export interface RunResultSoFar {
   failure?: Failure & { error: EventError };
   /** What a rollback could not undo. It is present once a rollback has begun. */
   rollback?: { failed: string[]; skipped: string[] };
+  /** What the deploy's commit changed beside the resources. */
+  changedParts?: StackPart[];
   /** What the user should know of a run that does as it was asked. */
   warnings?: string[];
   /** The run's execution was stopped, and recovery has taken over. Such a run is recorded as `UNKNOWN`. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/json';
 import type { Change } from '../../protocol/change-set';
-import type { OperationType } from '../../protocol/event';
+import type { OperationType, Wait } from '../../protocol/event';
 import type { CallbackContext, Identity, Layer, Operation, ResourceAddress } from '../../protocol/operation';
 import type { EventOptions } from '../../protocol/task';
 import type { JournalOperation } from '../../store/journal';
@@ -70,6 +70,8 @@ export interface ActiveOperation extends Omit<Task, 'change'> {
   callbackContext?: CallbackContext;
   /** What other steps may have started on, and the attempt of the create that reported it. */
   reported?: { identity: Identity; attempt: number };
+  /** What held its first task back. The last has no duration while it lasts. */
+  waits?: Wait[];
   /** When its first task was sent. Until then it can be dropped with no effect. */
   startedAt?: number;
   /** The resources that it acts on or refers to, and that were new when it started. */

@@ -12,6 +12,7 @@ import { emitEvent } from '../state/history';
 import { hasLeftNothing, releaseImports } from '../state/imports';
 import { closeSegment, setSegments } from '../state/journal';
 import { finishEvent } from '../state/result';
+import { rollbackTotal } from '../state/totals';
 import { isEmptied, recordOf, removeState, stateOf } from '../state/working-state';
 import { setStackFields } from '../steps/commit';
 import { forgetResources } from '../steps/forget';
@@ -56,12 +57,13 @@ function close(run: Run): void {
 
 function beginRollback(run: Run, segmentIndex: number): void {
   const { result, schedule, journal, spec } = run;
-  if (!result.rollback) emitEvent(run, { eventType: 'ROLLBACK_STARTED', stackName: spec.stackName });
+  const isFirst = !result.rollback;
   result.rollback ??= { failed: [], skipped: [] };
   schedule.segment = segmentIndex;
   schedule.halt = undefined;
   const segment = journal.file?.segments[segmentIndex] ?? { timestamp: run.now, reason: '', operations: [] };
   begin(run, 'rollback', rollbackGraph(run, segment));
+  if (isFirst) emitEvent(run, { eventType: 'ROLLBACK_STARTED', stackName: spec.stackName, total: rollbackTotal(run) });
 }
 
 const newestSegment = (run: Run): number => (run.journal.file?.segments.length ?? 0) - 1;

@@ -1,3 +1,4 @@
+import type { Wait } from '../../protocol/event';
 import { LONGEST_WINDOW_MS, rateLimitsOf, rateOf } from '../../resource-types/services';
 import type { Schedule } from '../model/checkpoint';
 import type { ActiveOperation, Step } from '../model/step';
@@ -17,8 +18,12 @@ export function endOperation(step: Step): void {
   step.active = undefined;
 }
 
+export type Hold = Pick<Wait, 'cause' | 'service'>;
+
 export interface Selection {
   chosen: ActiveStep[];
+  /** The steps whose first task has to wait, and why. */
+  held: Map<ActiveStep, Hold>;
   /** When there may next be something to send. */
   wakeAt: number;
   recentTasks: Schedule['recentTasks'];
@@ -36,6 +41,10 @@ function limitsOf({ operation, isPolling }: ActiveOperation, now: number, sharin
   const rate = sharing && rateOf(operation);
   return sharing && rate ? limits.map((limit) => partOf(limit, rate, sharing, now)) : limits;
 }
+
+/** Only a new permission gives an operation that has not started a time to wait for. */
+const holdOf = ({ operation, dueAt }: ActiveOperation, now: number): Hold =>
+  dueAt > now + EARLY_MS ? { cause: 'permissions' } : { cause: 'rate-limit', service: rateOf(operation) };
 
 /** The steps to send now: longest remaining path first, within the width of a round and each service's rate. */
 export function selectTasks(
@@ -57,6 +66,7 @@ export function selectTasks(
   }
 
   const chosen: ActiveStep[] = [];
+  const held = new Map<ActiveStep, Hold>();
   let wakeAt = Infinity;
   for (const step of steps.sort((a, b) => b.rank - a.rank)) {
     const { active } = step;
@@ -68,13 +78,14 @@ export function selectTasks(
     if (twin !== undefined && (creating.get(twin) ?? active) !== active) continue;
     if (roomAt > now || active.dueAt > now + EARLY_MS) {
       wakeAt = Math.min(wakeAt, Math.max(active.dueAt, roomAt));
+      if (active.startedAt === undefined) held.set(step, holdOf(active, now));
       continue;
     }
     chosen.push(step);
     creating.set(twin, active);
     for (const { name, cost } of limits) recent.set(name, [...(recent.get(name) ?? []), ...Array(cost).fill(now)]);
   }
-  return { chosen, wakeAt, recentTasks: Object.fromEntries(recent) };
+  return { chosen, held, wakeAt, recentTasks: Object.fromEntries(recent) };
 }
 
 /**

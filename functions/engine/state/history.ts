@@ -1,10 +1,27 @@
-import type { RunEvent } from '../../protocol/event';
+import { own } from '../../core/json';
+import { type RollbackAction, type RunEvent, UNDOING } from '../../protocol/event';
 import type { Run } from '../model/run';
 import type { ChangeDescription, StepSubject } from '../model/step';
+import { addressableIn } from './addresses';
+
+type Untimed = Omit<RunEvent, 'timestamp'>;
+
+function rollbackActionOf({ eventType, operation }: Untimed): RollbackAction | undefined {
+  if (eventType !== 'RESOURCE_RETAINED') return operation && own(UNDOING, operation);
+  return operation === 'FORGET' ? 'FORGET' : 'RETAIN';
+}
 
 /** For what the engine decides by itself. A task writes the events of its own operation. */
-export function emitEvent(run: Run, event: Omit<RunEvent, 'timestamp'>): void {
-  run.history.events.push({ timestamp: new Date(run.now).toISOString(), ...event });
+export function emitEvent(run: Run, event: Untimed): void {
+  const { stackName, logicalId } = event;
+  const constructPath = logicalId && addressableIn(run, { stackName, logicalId }).constructPath;
+  const rollbackAction = run.schedule.phase === 'rollback' ? rollbackActionOf(event) : undefined;
+  run.history.events.push({
+    timestamp: new Date(run.now).toISOString(),
+    ...event,
+    ...(constructPath && { constructPath }),
+    ...(rollbackAction && { rollbackAction }),
+  });
 }
 
 export function warn({ result }: Run, warning: string | undefined): void {

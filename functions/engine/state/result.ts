@@ -1,7 +1,7 @@
 import { pickBy } from 'es-toolkit/object';
 import type { Failure } from '../../core/errors';
 import { NESTED_STACK } from '../../core/resource-types';
-import type { Counts, RunEvent, RunResult } from '../../protocol/event';
+import type { Counts, Ending, RunEvent, RunResult, StackPart } from '../../protocol/event';
 import type { Run } from '../model/run';
 import { nameInCommands } from '../model/run-spec';
 
@@ -114,8 +114,21 @@ export function failureOf(run: Run): Failure | undefined {
   return { code: problem.code, message: `${problem.message} ${events}` };
 }
 
+/** What a deploy changed, if that was no resource. */
+export function changedOnly({ result, history }: Run): StackPart[] | undefined {
+  return history.events.some(({ logicalId }) => logicalId !== undefined) ? undefined : result.changedParts;
+}
+
+function endingOf({ spec, result, journal }: Run, { code }: Failure): Ending | undefined {
+  if (code === 'CANCELLED') return 'cancelled';
+  if (code === 'ROLLBACK_INCOMPLETE') return 'rollback-incomplete';
+  if (spec.command !== 'deploy') return undefined;
+  if (journal.file?.segments.some(({ runId }) => runId === spec.runId)) return 'not-rolled-back';
+  return result.rollback && 'rolled-back';
+}
+
 export function finishEvent(run: Run): Omit<RunEvent, 'timestamp'> {
-  const { spec, result } = run;
+  const { spec, result, journal } = run;
   const problem = problemOf(run);
   return {
     eventType: 'RUN_FINISHED',
@@ -123,6 +136,10 @@ export function finishEvent(run: Run): Omit<RunEvent, 'timestamp'> {
     result: resultOf(run),
     durationMs: run.now - spec.startedAt,
     counts: countsOf(run),
+    ending: problem && endingOf(run, problem),
+    // After a conflict, the journal may be another run's.
+    needsRollback: (problem && journal.file && problem.code !== 'STATE_CONFLICT') || undefined,
+    changedOnly: changedOnly(run),
     error:
       result.failure?.error ??
       (problem?.code === 'ROLLBACK_INCOMPLETE' ? { name: problem.code, message: problem.message } : undefined),

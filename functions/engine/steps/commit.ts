@@ -11,6 +11,7 @@ import { forgetRetained } from '../claims/retention';
 import type { Run } from '../model/run';
 import type { PlannedStack, Reads, StackSettings } from '../model/run-spec';
 import type { Step } from '../model/step';
+import { watchParts } from '../state/changed-parts';
 import { deletionPolicyOf, replacePolicyOf, saferOf } from '../state/deletion-policy';
 import { setSegments } from '../state/journal';
 import { addPending, changeState, dropRecord, nestedName, putRecord, stateOf } from '../state/working-state';
@@ -138,6 +139,7 @@ function saveParameters(run: Run): void {
 type StackOutputs = { stackName: string; planned: PlannedStack; outputs: Outputs };
 
 function saveDeploy(run: Run, stacks: readonly StackOutputs[]): Next {
+  const noteChangedParts = watchParts(run);
   for (const stackName of Object.keys(run.state.stacks))
     commitReplacements(run, stackName, own(run.spec.stacks, stackName));
   forgetRetained(run, ({ resourceType }) => isSetting(resourceType));
@@ -150,6 +152,7 @@ function saveDeploy(run: Run, stacks: readonly StackOutputs[]): Next {
   }
   if (run.spec.settings) saveSettings(run, run.spec.settings);
   saveParameters(run);
+  noteChangedParts();
   run.journal.operations = [];
   setSegments(run, []);
   return 'done';

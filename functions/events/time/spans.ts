@@ -1,4 +1,4 @@
-import { maxBy } from 'es-toolkit/array';
+import { maxBy, minBy } from 'es-toolkit/array';
 import type { StoredEvent } from '../stored';
 import { queuedIn } from '../waits';
 import { type Activity, activitiesOf, type Interval, keyOf, type TimedWait, timeOf, waitsOf } from './activities';
@@ -21,6 +21,8 @@ const SAME_ROUND_MS = 1_000;
 
 const latest = (times: readonly number[]): number => times.reduce((a, b) => Math.max(a, b), -Infinity);
 
+const readyAt = ({ start, waits }: Activity): number => waits.reduce((at, wait) => Math.min(at, wait.start), start);
+
 function causeOf({ key, event }: Activity, next: Activity | undefined): string {
   if (event.rollbackAction || event.eventType.startsWith('ROLLBACK_')) return 'rollback';
   return next?.event.after && keyOf(next.event.after) === key ? 'dependency' : 'resource';
@@ -28,7 +30,7 @@ function causeOf({ key, event }: Activity, next: Activity | undefined): string {
 
 /** The operation that `next` could not start without: its dependency, or else whatever ended last before `time`. */
 function predecessor(activities: readonly Activity[], time: number, next: Activity | undefined): Activity | undefined {
-  const begun = activities.filter(({ start, end }) => start < time && end > start);
+  const begun = activities.filter((one) => readyAt(one) < time && one.start <= Math.min(time, one.end));
   const awaited = next?.event.after && keyOf(next.event.after);
   const dependencies = begun.filter(({ key }) => key === awaited);
   const lastEnd = latest(begun.map(({ end }) => (end <= time ? end : -Infinity)));
@@ -36,7 +38,7 @@ function predecessor(activities: readonly Activity[], time: number, next: Activi
   // A round waits for all of its tasks, so a dependency that ended long ago does not explain the time since.
   if (dependency && dependency.end >= lastEnd - SAME_ROUND_MS) return dependency;
   const last = begun.filter(({ end }) => lastEnd === -Infinity || end === lastEnd);
-  return maxBy(last, ({ start }) => -start);
+  return minBy(last, readyAt);
 }
 
 /** Walks back from `end` along what each operation waited for. The result is last to first. */
@@ -49,7 +51,7 @@ function criticalPath(activities: readonly Activity[], end: number): TimeSpan[] 
       { cause: causeOf(one, next), event: one.event, start: one.start, end: one.end },
       ...one.waits.toReversed(),
     );
-    time = -latest([one, ...one.waits].map(({ start }) => -start));
+    time = readyAt(one);
     next = one;
   }
   return path;
@@ -93,7 +95,7 @@ export function timeSpans(all: readonly StoredEvent[], now?: number): TimeSpan[]
   if (!first) return [];
   const finish = events.findLast(({ eventType }) => eventType === 'RUN_FINISHED');
   const end = finish ? timeOf(finish) : latest([...events.map(timeOf), now ?? -Infinity]);
-  const secondAt = -latest([-end, ...events.slice(1).map((event) => -timeOf(event))]);
+  const secondAt = events.slice(1).reduce((at, event) => Math.min(at, timeOf(event)), end);
   const opening = first.eventType === 'RUN_STARTED' ? waitsOf(first, secondAt) : [];
   const start = Math.min(timeOf(first), ...opening.map((wait) => wait.start));
 

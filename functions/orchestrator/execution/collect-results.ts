@@ -11,6 +11,7 @@ import { executionCancelKey, readCancel } from '../../store/cancel';
 import { readStackQueue } from '../../store/stack-queue';
 import { workKeys } from '../../store/work-keys';
 import { requestApproval } from '../approval/request-approval';
+import { recordRefusals } from '../history/refusals';
 import type { PlanningContext } from '../planning/prepare-run';
 import { Refused } from '../planning/refusal';
 import { requestFormat } from '../planning/request';
@@ -107,6 +108,20 @@ async function planTheRest(
   return (await requestApproval(context, planned, progress.reasons, progress.finished)).toFailure();
 }
 
+/** A stack that was refused at its turn is the cause in the history of those that were to follow it. */
+async function recordNotStarted(
+  backend: Backend,
+  requestsId: string,
+  names: readonly string[],
+  refusal: { executionArn: string; failure: Failure },
+): Promise<void> {
+  // One at a time, because a request holds its templates.
+  for (const name of names) {
+    const request = await backend.work.read(requestFormat, workKeys.request(requestsId, name)).catch(() => undefined);
+    if (request) await recordRefusals(backend, [request], refusal);
+  }
+}
+
 type Context = Omit<PlanningContext, 'executionArn'>;
 
 async function conclude(context: Context, results: Results): Promise<EntryState> {
@@ -130,6 +145,13 @@ async function conclude(context: Context, results: Results): Promise<EntryState>
   if (!first && notStarted.length === 0) return requests ? succeeded(backend, outputs) : { output: {} };
 
   const { code, message } = first?.failure ?? whyStopped(results);
+  const wasRefused = ends.some(
+    ({ cursor }) => cursor.next === 'done' && cursor.refusal && cursor.refusal === first?.failure,
+  );
+  if (first && requests && wasRefused && code !== 'CANCELLED') {
+    const failure = { code, message: `It was not started, because ${qualifiedName(first)} was refused: ${message}` };
+    await recordNotStarted(backend, requests.id, notStarted, { executionArn: first.executionArn, failure });
+  }
   const isAlone = ends.length === 1 && runIds.length + notStarted.length === 0;
   const parts = [
     first && !isAlone ? `${qualifiedName(first)}: ${message}` : message,

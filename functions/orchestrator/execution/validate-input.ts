@@ -11,13 +11,15 @@ import { listAllOpenRuns } from '../../store/open-run';
 import { workKeys } from '../../store/work-keys';
 import { checkStacks } from '../approval/check';
 import { requirementsOf } from '../approval/levels';
+import { stacksNamedIn } from '../history/named-stacks';
+import { recordRefusals } from '../history/refusals';
 import { cleanUpMissed } from '../lifecycle/clean-up';
 import type { PlanningContext } from '../planning/prepare-run';
-import { Refused } from '../planning/refusal';
+import { Refused, refusalOf } from '../planning/refusal';
 import { requestFormat, type StackRequest } from '../planning/request';
 import type { DryRun } from './dry-run';
 import { dryRun } from './dry-run';
-import { readRequests } from './requests';
+import { type Requests, readRequests } from './requests';
 import { startStacks } from './slots';
 import { type EntryState, failed, firstCursor, nextWave, orRefusal, succeeded } from './waves';
 
@@ -80,13 +82,13 @@ interface OneStack {
   request: StackRequest;
 }
 
-async function validateChange(
+async function checkRequests(
   context: PlanningContext,
   machine: Command,
-  { task, input, executionArn }: StartTask,
+  { task, executionArn }: StartTask,
+  requests: Requests,
 ): Promise<EntryState | OneStack> {
   const { backend } = context;
-  const requests = await readRequests(context, machine, input);
   const { lockTimeoutSeconds } = requests;
   const all = requests.waves.flat();
   const command = all[0]?.command ?? machine;
@@ -97,8 +99,10 @@ async function validateChange(
     requests.dryRun || all.length > 1
       ? await dryRun(context, requests, { isUnseen, hasCheckedOptions: isPlan })
       : undefined;
-  if (planned?.refusals.length)
-    return requests.dryRun ? refuseDryRun(backend, executionArn, planned) : failed(new Refused(planned.refusals));
+  if (planned?.refusals.length) {
+    if (requests.dryRun) return refuseDryRun(backend, executionArn, planned);
+    throw new Refused(planned.refusals);
+  }
   if (planned && requests.dryRun) return succeeded(backend, planned.outputs);
   // A plan's stack that could not be planned is asked about at its turn, when it can be.
   if (planned && !isPlan) await checkStacks(context, planned);
@@ -122,6 +126,28 @@ async function validateChange(
       .map((request) => backend.work.put(workKeys.request(id, qualifiedName(request)), requestFormat.format(request))),
   ]);
   return state;
+}
+
+/** A refusal here comes before any run, so it is added to the history of each stack. */
+async function validateChange(
+  context: PlanningContext,
+  machine: Command,
+  task: StartTask,
+): Promise<EntryState | OneStack> {
+  const { backend } = context;
+  const { input, executionArn } = task;
+  let requests: Requests | undefined;
+  try {
+    requests = await readRequests(context, machine, input);
+    return await checkRequests(context, machine, task, requests);
+  } catch (error) {
+    const failure = refusalOf(error);
+    if (failure && failure.code !== 'APPROVAL_REQUIRED' && !requests?.dryRun) {
+      const stacks = requests?.waves.flat() ?? (await stacksNamedIn(context, machine, input));
+      await recordRefusals(backend, stacks, { executionArn, failure });
+    }
+    throw error;
+  }
 }
 
 /** From here on an execution's input is in the work bucket, and only pointers travel. */

@@ -1,9 +1,8 @@
-import { type Failure, messageOf } from '../../core/errors';
+import { messageOf } from '../../core/errors';
 import { same } from '../../core/json';
 import { VERSION } from '../../core/version';
 import type { Run } from '../../engine';
 import { sendRunFinished } from '../../events/bus';
-import { extendRunFile } from '../../events/record';
 import { readRunFile } from '../../events/run-files';
 import { recordInIndex } from '../../events/run-index';
 import { summarize } from '../../events/stored';
@@ -13,8 +12,10 @@ import type { Backend } from '../../store/backend';
 import { type OpenRun, starterOf } from '../../store/open-run';
 import { warnOnce } from '../checkpoint/persist';
 
+export type RunStart = Pick<OpenRun, 'runId' | 'stackName' | 'region' | 'command' | 'startedAt' | 'executionArn'>;
+
 /** `origin` is the run's options. */
-export function startedEvent(open: OpenRun, origin: RunOrigin): RunEvent {
+export function startedEvent(open: RunStart, origin: RunOrigin): RunEvent {
   const { stackName, region, command, startedAt, executionArn } = open;
   return {
     timestamp: new Date(startedAt).toISOString(),
@@ -28,39 +29,8 @@ export function startedEvent(open: OpenRun, origin: RunOrigin): RunEvent {
   };
 }
 
-const neverFailing = (recording: Promise<unknown>): Promise<unknown> =>
+export const neverFailing = (recording: Promise<unknown>): Promise<unknown> =>
   recording.catch((error: unknown) => warnOnce({}, messageOf(error)));
-
-interface Refusal {
-  failure: Failure;
-  origin: RunOrigin;
-  /** A stack that does not exist gets no history. */
-  stackExists: boolean;
-}
-
-/** Says in the history and on the bus why a run did not start. The run must still have its marker. */
-export async function recordRefusal(backend: Backend, open: OpenRun, refusal: Refusal): Promise<void> {
-  const { state } = backend;
-  const { stackName, runId, startedAt } = open;
-  const { failure, origin, stackExists } = refusal;
-  const finish: RunEvent = {
-    timestamp: new Date().toISOString(),
-    eventType: 'RUN_FINISHED',
-    stackName,
-    result: 'FAILED',
-    durationMs: Date.now() - startedAt,
-    error: { name: failure.code, message: failure.message },
-  };
-  const events = [startedEvent(open, origin), finish];
-  const save = async (): Promise<void> => {
-    await extendRunFile(state, open, runId, events);
-    await recordInIndex(state, open, summarize(runId, events));
-  };
-  await Promise.all([
-    stackExists && neverFailing(save()),
-    sendRunFinished({ ...open, region: backend.homeRegion, events }),
-  ]);
-}
 
 /** For a stopped run that committed no round. It may still have written its first event, or all of its history. */
 export async function recordDiscarded(backend: Backend, open: OpenRun): Promise<void> {

@@ -22,7 +22,7 @@ import { CONFLICT } from './outcome';
 import { readRoundInput } from './read-results';
 import { watchResponses } from './responses';
 import { sendTasks } from './send-tasks';
-import { emitWaits } from './waits';
+import { emitWaits, noteQueued } from './waits';
 
 /** Rounds that follow each other closely share one look at the open-run marker. */
 const MARKER_READ_MS = 2_000;
@@ -110,6 +110,7 @@ export async function advance(invocation: Invocation): Promise<Next> {
   emitWaits(run);
   await purgeResponses();
   const tasks = await sendTasks(run, settings, shared);
+  if (!tasks.task) noteQueued(run, before.eventCount);
 
   const commit = (): Promise<Next> => {
     // The other writer may have dropped what this run saved earlier, and an earlier try's write has outdated the ETag.

@@ -12,6 +12,7 @@ import type { Report } from '../../protocol/cursor';
 import type { EventError } from '../../protocol/event';
 import { INITIAL_CALLBACK_CONTEXT } from '../../protocol/operation';
 import type { TaskResult } from '../../protocol/task';
+import { subjectOf } from '../history/subjects';
 
 /** What is known of a task that was sent: what it stored, and what it returned to Step Functions. */
 export interface TaskStatus {
@@ -36,11 +37,8 @@ function waitMore(run: Run, { active }: ActiveStep, at: number, retryInMs: numbe
 
 /** For a failure that no task is there to report. */
 function giveUp(run: Run, step: ActiveStep, error: EventError): void {
-  const { operation, eventOptions, callbackContext, startedAt = run.now } = step.active;
   const ending = { status: 'failed', error } as const;
-  run.history.events.push(
-    ...endedEvents({ ...step, operation, eventOptions, startedAt }, ending, callbackContext, run.now),
-  );
+  run.history.events.push(...endedEvents(subjectOf(run, step), ending, step.active.callbackContext, run.now));
   endTask(run, step, ending, run.now);
 }
 

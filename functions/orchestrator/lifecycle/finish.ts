@@ -40,6 +40,8 @@ async function closeHistory(
     }
     // With this, a later run that has no changes knows without a call that its source is stored.
     const summary = { ...summarize(spec.runId, history.events), releaseSource: await storingSource };
+    // A stopped run has no last event that could say so.
+    if (run.result.interrupted && run.journal.file) summary.needsRollback = true;
     await recordInIndex(backend.state, root, summary, index);
   } catch (error) {
     warnOnce(await saving, messageOf(error));

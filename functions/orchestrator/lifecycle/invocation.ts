@@ -14,6 +14,7 @@ import type { RunSettings } from '../../protocol/settings';
 import { type Connection, inEnvironment } from '../../store/backend';
 import { persist } from '../checkpoint/persist';
 import type { Round } from '../checkpoint/round-file';
+import { type Waiting, withWait } from '../history/job-waits';
 import { cleanUp } from './clean-up';
 import { type Closed, finishRun } from './finish';
 
@@ -22,8 +23,11 @@ export interface Invocation extends RunTask, Connection {
   settings: RunSettings;
 }
 
-/** Where the loop goes next. The task that closes a run also knows its outcome and its leftovers. */
-export type Next = NextState & Partial<Closed>;
+/**
+ * Where the loop goes next. The task that closes a run also knows its outcome and its leftovers.
+ * `waiting` says why the job's own run cannot start yet.
+ */
+export type Next = NextState & Partial<Closed> & { waiting?: Waiting };
 
 /**
  * A redriven entry execution keeps its ARN and resumes in the middle of the loop, though its run was interrupted. So it
@@ -34,7 +38,7 @@ export function invocationOf(home: Omit<Invocation, keyof RunTask>, task: RunTas
   const context = inEnvironment(home, state.cursor.job.environment);
   if (machine !== 'entry' || redrives === 0) return { ...context, ...task };
   const { job, history } = state.cursor;
-  const again = { next: 'plan', job: { ...job, queueUntil: undefined }, history } as const;
+  const again = { next: 'plan', job: { ...job, queueUntil: undefined, waits: undefined }, history } as const;
   const cursor = state.cursor.redrives === redrives ? state.cursor : again;
   return { ...context, ...task, driverArn: `${task.driverArn}/${redrives}`, state: { ...state, cursor } };
 }
@@ -110,13 +114,20 @@ export function nextStateAfter(invocation: Invocation, round: Round, pointer: Ru
  */
 const HISTORY = { invocation: 5 + 3 + 6, map: 4, iteration: 7, retries: 3 * THROTTLE_RETRY.maxAttempts + 2 };
 
-export function toCursor({ state: { cursor, reports = [] }, settings, redrives }: Invocation, next: NextState): Cursor {
+export function toCursor(
+  { state: { cursor, reports = [] }, settings, redrives }: Invocation,
+  { waiting, ...next }: NextState & Pick<Next, 'waiting'>,
+): Cursor {
   const tasks = reports.reduce(
     (sum, { late, lost }) => sum + HISTORY.iteration + (late || lost ? HISTORY.retries : 0),
     0,
   );
   const history = cursor.history + HISTORY.invocation + HISTORY.map + tasks;
   const isFull = history >= settings.historyBudget && next.next !== 'done';
-  const job = { ...cursor.job, queueUntil: queueDeadline(cursor.job) };
+  const job = {
+    ...cursor.job,
+    queueUntil: queueDeadline(cursor.job),
+    ...(waiting && { waits: withWait(cursor.job, waiting) }),
+  };
   return isFull ? { ...next, job, history: 0, continue: true } : { ...next, job, history, redrives };
 }

@@ -4,12 +4,13 @@ import type { EtagHints } from '../../protocol/cursor';
 import type { OpenRun } from '../../store/open-run';
 import { loadRun } from '../checkpoint/load-run';
 import { readRound, readSpec } from '../checkpoint/round-file';
+import { waitingFor } from '../history/job-waits';
 import { ReadAhead } from '../planning/read-ahead';
 import { requestFormat, type StackRequest } from '../planning/request';
 import { acquireStack } from './acquire';
 import { afterCommit, type Invocation, type Next, refused, superseded } from './invocation';
 import { planAndStart } from './plan-and-start';
-import { lookAgain, queueBehind } from './queue';
+import { lookAgain, queueBehind, recordIfLockedOut } from './queue';
 import { takeOver } from './recover';
 import { release } from './release';
 import { pointerAtStart } from './start';
@@ -41,15 +42,18 @@ export async function openRun(invocation: Invocation, given?: Promise<StackReque
   const reading = given ?? (job.request && backend.work.read(requestFormat, job.request.key));
   // The first look expects the stack to be free. A later one has had to wait, and reads only under the lock.
   const isFirstLook = history === 0;
-  if (!isFirstLook && (await isUploading(backend, await reading))) return lookAgain(invocation);
+  if (!isFirstLook && (await isUploading(backend, await reading))) return lookAgain(invocation, 'upload');
   const ahead = isFirstLook && job.request ? new ReadAhead(backend, job.stackName) : undefined;
   const [claim, request] = await allEnded([acquireStack(invocation), reading]);
   if (claim.kind === 'free' || (claim.kind === 'busy' && !job.request)) return { next: 'done', failed: false };
-  if (claim.kind === 'busy') return queueBehind(invocation, claim.open);
+  if (claim.kind === 'busy') return recordIfLockedOut(invocation, request, await queueBehind(invocation, claim.open));
 
   const { open, etag } = claim;
   log.appendKeys({ runId: open.runId });
-  if (claim.kind === 'abandoned') return takeOver(invocation, open, etag);
+  if (claim.kind === 'abandoned') {
+    const waiting = waitingFor('recovery');
+    return recordIfLockedOut(invocation, request, { ...(await takeOver(invocation, open, etag)), ...waiting });
+  }
   const resumed = claim.resumed ? await resume(invocation, open, { openRun: etag }) : undefined;
   if (resumed) return resumed;
   if (request) return planAndStart(invocation, request, open, etag, ahead);

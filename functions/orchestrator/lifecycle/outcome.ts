@@ -1,7 +1,7 @@
 import { mapValues } from 'es-toolkit/object';
 import type { Failure } from '../../core/errors';
 import { own } from '../../core/json';
-import { countsOf, failureOf, type Run, resultOf } from '../../engine';
+import { changedOnly, countsOf, failureOf, type Run, resultOf } from '../../engine';
 import type { Outcome } from '../../protocol/output';
 import { hideEncrypted } from '../../secrets/tokens';
 
@@ -28,6 +28,7 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
       runId: spec.runId,
       result: resultOf(run),
       counts: countsOf(run),
+      changedOnly: changedOnly(run),
       outputs: mapValues(outputs, hideEncrypted),
       unverified: spec.command === 'destroy' && unverified.length > 0 ? unverified : undefined,
       warnings: result.warnings,

@@ -9,7 +9,8 @@ import { closePin } from '../../store/pins';
 import { checkRun } from '../approval/check';
 import { claimOf } from '../checkpoint/persist';
 import { readShares } from '../checkpoint/shares';
-import { recordRefusal } from '../history/run-events';
+import { type Waiting, waitingFor } from '../history/job-waits';
+import { recordRefusal } from '../history/refusals';
 import { NameLocked } from '../planning/name-locks';
 import { completePlan, type Draft, draftPlan, unlessRefused } from '../planning/plan-run';
 import type { PlanningContext } from '../planning/prepare-run';
@@ -22,7 +23,7 @@ import { prepareRelease } from '../releases/keep';
 import { batchesToPublish, pinAndCheck } from './assets';
 import { cancelledEarly, isCancelledEarly } from './cancel';
 import { type Invocation, type Next, refused } from './invocation';
-import { lookAgain, queueBehind } from './queue';
+import { lookAgain, queueBehind, recordIfLockedOut } from './queue';
 import { release } from './release';
 import { asNoOp, closeNoOp, start } from './start';
 import { awaitUploads } from './uploads';
@@ -43,10 +44,11 @@ async function prepareAssets(
   { backend, target }: Invocation,
   request: StackRequest,
   { run, simulations: { certain } }: Draft,
+  onUploadWait: () => void,
 ): Promise<AssetBatch[] | 'upload' | 'gc'> {
   const [awaitsGc, isUploaded] = await allEnded([
     pinAndCheck(backend, request, { run, certain }),
-    awaitUploads(backend, request),
+    awaitUploads(backend, request, onUploadWait),
   ]);
   if (!isUploaded) return 'upload';
   if (awaitsGc) return 'gc';
@@ -62,6 +64,9 @@ class Attempt {
   private readonly confirmed: Promise<void>;
   private tree?: StackTree;
   private draft?: Draft;
+  private readonly startedAt = Date.now();
+  /** When it first found that the command line is still uploading. */
+  private uploadAwaitedAt?: number;
 
   constructor(
     private readonly invocation: Invocation,
@@ -80,11 +85,14 @@ class Attempt {
   async prepare(request: StackRequest): Promise<() => Promise<Next>> {
     const { invocation, open } = this;
     const draft = await this.draftPlan(request);
-    const noOp = asNoOp(invocation, open, draft);
+    const noOp = asNoOp(invocation, open, draft, this.waits);
+    const onUploadWait = (): void => {
+      this.uploadAwaitedAt ??= Date.now();
+    };
     const [, planned, assets, isCancelled, shared] = await allEnded([
       this.confirmed,
       completePlan(draft).then(unlessRefused),
-      noOp || draft.refusals.length > 0 ? [] : prepareAssets(invocation, request, draft),
+      noOp || draft.refusals.length > 0 ? [] : prepareAssets(invocation, request, draft, onUploadWait),
       this.isCancelled(),
       noOp ? undefined : readShares(invocation.backend, invocation.state.cursor.job),
       prepareRelease(invocation.backend, draft, noOp?.index),
@@ -92,11 +100,11 @@ class Attempt {
     if (isCancelled) throw new CdkplaneError('CANCELLED', cancelledEarly(invocation.state.cursor.job).message);
     if (noOp) return () => closeNoOp(invocation, open, noOp, this.etags);
     await checkRun(this.context, request, planned);
-    if (assets === 'upload') return async () => this.giveUp(await lookAgain(invocation));
-    if (assets === 'gc') return async () => ({ next: 'plan', waitSeconds: GC_WAIT_SECONDS });
+    if (assets === 'upload') return async () => this.giveUp(await lookAgain(invocation, 'upload', this.startedAt));
+    if (assets === 'gc') return async () => ({ next: 'plan', waitSeconds: GC_WAIT_SECONDS, ...waitingFor('gc') });
     if (planned.run.spec.giverETags) await (await import('../moves/giver')).markGivers(invocation.backend, planned.run);
     await markApplied(invocation.backend, request, open);
-    return () => start(invocation, open, planned, assets, this.etags, shared);
+    return () => start(invocation, open, planned, assets, this.etags, this.waits, shared);
   }
 
   /** Gives the stack up after an error of `prepare`. An error that nobody expects is thrown again, for a retry. */
@@ -104,17 +112,25 @@ class Attempt {
     const { invocation } = this;
     const { backend, state } = invocation;
     if (error instanceof Outdated) return this.giveUp({ next: 'plan' });
-    if (error instanceof Locked) return this.giveUp(await queueBehind(invocation, error.holder));
+    if (error instanceof Locked) {
+      return this.giveUp(await recordIfLockedOut(invocation, request, await queueBehind(invocation, error.holder)));
+    }
     if (error instanceof NameLocked && (await error.isWorthWaiting(backend, state.cursor.job))) {
-      return this.giveUp(await lookAgain(invocation));
+      return this.giveUp(await lookAgain(invocation, 'lock'));
     }
     const refusal = refusalOf(error);
     if (!refusal) throw error;
     // Waiting for approval is no failed run, and has an event of its own.
     if (refusal.code === 'APPROVAL_REQUIRED') return this.giveUp(refused(refusal));
-    const stackExists = Boolean(this.tree?.stored.size);
-    await recordRefusal(backend, this.open, { failure: refusal, origin: request.options, stackExists });
+    await recordRefusal(backend, this.open, { failure: refusal, origin: request.options, waits: this.waits });
     return this.giveUp(refused(refusal));
+  }
+
+  /** What the job has spent its time on so far. */
+  private get waits(): Waiting[] {
+    const { startedAt, uploadAwaitedAt } = this;
+    const upload = uploadAwaitedAt === undefined ? [] : [{ cause: 'upload', since: uploadAwaitedAt } as const];
+    return [...(this.invocation.state.cursor.job.waits ?? []), { cause: 'planning', since: startedAt }, ...upload];
   }
 
   private get context(): PlanningContext {

@@ -1,16 +1,18 @@
+import { sumBy } from 'es-toolkit/math';
 import { own, same } from '../../core/json';
 import { allEnded, within } from '../../core/promises';
-import { checkpointOf, copyOf, type Run, setStackFields, stateOf, stepRun } from '../../engine';
-import { extendRunFile } from '../../events/record';
+import { checkpointOf, copyOf, plannedTotal, type Run, setStackFields, stateOf, stepRun } from '../../engine';
 import { type IndexAhead, readIndexAhead } from '../../events/run-index';
 import { type AssetBatch, assetBatchFormat } from '../../protocol/assets';
 import type { EtagHints, RunPointer } from '../../protocol/cursor';
+import { formatEvents, type RunEvent } from '../../protocol/event';
 import type { Backend } from '../../store/backend';
 import type { OpenRun } from '../../store/open-run';
 import { HISTORY_TIMEOUT_MS } from '../checkpoint/persist';
 import { commitRound, type Round, type RoundTasks } from '../checkpoint/round-file';
 import { ABSENT } from '../checkpoint/save-state';
 import type { Shares } from '../checkpoint/shares';
+import { timedWaits, type Waiting } from '../history/job-waits';
 import { startedEvent } from '../history/run-events';
 import { newExports } from '../planning/exports';
 import type { Draft, PlannedRun } from '../planning/plan-run';
@@ -19,9 +21,22 @@ import { afterCommit, done, type Invocation, type Next, nextStateAfter, supersed
 import { releaseLocks } from './release';
 import { sendTasks } from './send-tasks';
 
-function begin(run: Run, open: OpenRun): void {
+function begin(
+  run: Run,
+  open: OpenRun,
+  total: number,
+  before: readonly Waiting[],
+  toPublish: AssetBatch[] = [],
+): RunEvent {
   run.now = Date.now();
-  run.history.events.push(startedEvent(open, run.spec.options));
+  const event = { ...startedEvent(open, run.spec.options), total, waits: timedWaits(before, run.now) };
+  const count = sumBy(toPublish, ({ files, images }) => files.length + images.length);
+  if (count > 0) {
+    event.waits.push({ cause: 'publish', startedAt: new Date(run.now).toISOString() });
+    event.queued = [{ cause: 'publish', count }];
+  }
+  run.history.events.push(event);
+  return event;
 }
 
 interface NoOp {
@@ -35,11 +50,12 @@ export function asNoOp(
   { backend }: Invocation,
   open: OpenRun,
   { run, simulations, refusals }: Draft,
+  waits: readonly Waiting[],
 ): NoOp | undefined {
   if (refusals.length > 0 || simulations.possible.changes.length > 0 || run.spec.newImports.length > 0)
     return undefined;
   const trial = copyOf(run);
-  begin(trial, open);
+  begin(trial, open, 0, waits);
   stepRun(trial);
   const { schedule, state, journal } = trial;
   const isUnchanged = schedule.phase === 'closed' && same(state.changedIn, {}) && journal.changedIn === undefined;
@@ -94,10 +110,14 @@ export function pointerAtStart({ runId }: OpenRun, round: Pick<Round, 'spec'>, e
   };
 }
 
-/** The first event is the same whatever is planned, so it need not wait for a round. A failure is left to later saves. */
-async function saveStartedEvent({ state }: Backend, open: OpenRun, { spec }: Run): Promise<string | undefined> {
-  const write = extendRunFile(state, open, open.runId, [startedEvent(open, spec.options)]);
-  return within(HISTORY_TIMEOUT_MS.round, write).catch(() => undefined);
+/**
+ * The first event need not wait for a round. Each try of the task has times of its own in it, so it replaces no file.
+ * That, like a failure, is left to later saves.
+ */
+async function saveStartedEvent({ state }: Backend, open: OpenRun, event: RunEvent): Promise<string | undefined> {
+  const write = state.putIf(state.keys.runFile(open, open.runId), formatEvents([event]), 'absent');
+  const result = await within(HISTORY_TIMEOUT_MS.round, write).catch(() => undefined);
+  return result && 'etag' in result ? result.etag : undefined;
 }
 
 /** Commits the first round of a run that is planned and pinned. */
@@ -107,17 +127,18 @@ export async function start(
   planned: PlannedRun,
   toPublish: AssetBatch[],
   hints: EtagHints,
+  waits: readonly Waiting[],
   shared?: Shares,
 ): Promise<Next> {
   const { backend, driverArn } = invocation;
   const { run } = planned;
-  begin(run, open);
+  const started = begin(run, open, plannedTotal(run, planned.possible.changes), waits, toPublish);
   const mustConfirm = declareExports(planned);
   const tasks = await firstRound(invocation, planned, toPublish, mustConfirm, shared);
   const checkpoint = checkpointOf(run);
   const [round, runFile] = await allEnded([
     commitRound(backend, open.runId, 0, { driverArn, checkpoint, spec: run.spec, ...tasks }),
-    saveStartedEvent(backend, open, run),
+    saveStartedEvent(backend, open, started),
   ]);
   if (round?.driverArn !== driverArn) {
     // A recovery that found no round has released what it saw, but not a lock that this task took since.

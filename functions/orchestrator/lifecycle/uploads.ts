@@ -27,11 +27,12 @@ async function isDone({ work }: Backend, { id, since }: Upload): Promise<boolean
 }
 
 /** Whether the run may change things: false while the command line is still uploading. Throws if that has failed. */
-export async function awaitUploads(backend: Backend, request: StackRequest): Promise<boolean> {
+export async function awaitUploads(backend: Backend, request: StackRequest, onWait?: () => void): Promise<boolean> {
   const upload = request.deploy?.assets?.upload;
   if (!upload) return true;
   for (const giveUpAt = Date.now() + WAIT.mostMs; Date.now() < giveUpAt; await sleep(WAIT.pauseMs)) {
     if (await isDone(backend, upload)) return true;
+    onWait?.();
   }
   return false;
 }

@@ -1,10 +1,11 @@
 import { isCustomResource } from '../../core/resource-types';
-import { type ActiveOperation, isActive, type Run, reportStabilizing } from '../../engine';
+import { type ActiveOperation, isActive, queuedNow, type Run, reportStabilizing } from '../../engine';
 import { waitingEvent } from '../../events/resource-events';
 import type { Operation } from '../../protocol/operation';
 import { answerDueAt } from '../../providers/custom/memo';
 import { handlerOf } from '../../providers/custom/request';
 import { hideEncrypted } from '../../secrets/tokens';
+import { subjectOf } from '../history/subjects';
 import { deadlineOf } from './apply-results';
 
 /** A shorter wait gets no event. A handler that has crashed never answers, so that wait is reported sooner. */
@@ -54,13 +55,23 @@ export function emitWaits(run: Run): void {
   reportStabilizing(run);
   for (const step of run.schedule.steps.filter(isActive)) {
     const { active } = step;
-    const { operation, eventOptions, startedAt, reportedWait } = active;
+    const { startedAt, reportedWait } = active;
     if (startedAt === undefined) continue;
     const { what, until = Infinity, quietMs = QUIET_MS.other } = waitOf(active);
     const pauseMs = reportedWait?.what === what ? REMINDER_MS : CHANGE_MS;
     if (run.now < (reportedWait ? reportedWait.at + pauseMs : startedAt + quietMs)) continue;
     active.reportedWait = { what, at: run.now };
-    const subject = { ...step, operation, eventOptions, startedAt };
+    const subject = subjectOf(run, step);
     run.history.events.push(waitingEvent(subject, run.now, what, Math.min(until, deadlineOf(run, active))));
   }
+}
+
+/**
+ * A round without tasks has none to say what it holds back, so its last new event does. No committed round has that
+ * event yet, so the run file still only grows.
+ */
+export function noteQueued({ schedule, history }: Run, firstNewEvent: number): void {
+  const last = history.events.slice(firstNewEvent).at(-1);
+  const queued = queuedNow(schedule);
+  if (last && queued.length > 0) last.queued = queued;
 }

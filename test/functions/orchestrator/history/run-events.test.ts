@@ -116,10 +116,11 @@ test.each(Object.keys(ENDINGS))('%s has its origin in the history, and sends one
   ]);
 });
 
-test('a refused first deploy sends its event, and leaves no history', async () => {
+test('a refused first deploy sends its event, and leaves a history but no state', async () => {
   await runs.run('deploy', REFUSED, ORIGIN);
   expect(details()).toMatchObject([{ status: 'REFUSED', ...ORIGIN }]);
-  expect(runs.state.keys(stateKeys.deployments(SHOP))).toEqual([]);
+  expect(await readIndex(runs.backend.state, SHOP)).toMatchObject([{ ending: 'refused' }]);
+  expect(runs.state.current(stateKey('Shop'))).toBeUndefined();
 });
 
 test('a field that is blank is left out', async () => {

@@ -14,7 +14,8 @@ function told(seconds: number, active: object, resourceTimeoutSeconds = 4 * 3_60
     active: { operation, startedAt: EPOCH, isPolling: true, ...active },
   };
   const run = {
-    spec: { options: { resourceTimeoutSeconds } },
+    spec: { options: { resourceTimeoutSeconds }, stacks: {} },
+    state: { stacks: {} },
     schedule: { steps: [step] },
     history: { events: [] },
     now: EPOCH,

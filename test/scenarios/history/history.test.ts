@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit/math';
+import { timeSpans } from '../../../functions/events/time/spans';
+import { timeTotals } from '../../../functions/events/time/totals';
+import { createApp } from '../../../functions/query/app';
+import { assemblyOf, zipped } from '../../functions/assembly/fixtures';
+import { upload } from '../../support/assembly';
+import { useCloud } from '../../support/cloud';
+import { parameter, ref, resource, stacksIn } from '../../support/stacks';
+
+const local = useCloud();
+const { start, finished } = local;
+const { deploy, deployed, events, state } = stacksIn(local);
+afterEach(() => local.cloud.faults.clear());
+
+const get = async (path: string) => (await createApp(local.backend.state).request(`/v1/stacks${path}`)).json();
+
+test('a run that queues and then meets a rate limit accounts for all of its time', async () => {
+  const Held = parameter('x', { Name: '/held' });
+  const holding = local.cloud.faults.hold({ operation: 'ssm:PutParameter', text: '"/held"' });
+  const first = deployed('Logs', { Held });
+  await holding.struck;
+  expect(await deploy('Logs', { Held }, { lockTimeoutSeconds: 0 })).toMatchObject({ error: 'STACK_LOCKED' });
+  expect((await get('/Logs/runs')).runs).toMatchObject([{ error: { name: 'STACK_LOCKED' } }, { running: true }]);
+  expect((await get('/Logs/runs/latest')).run.running).toBe(true);
+
+  const groups = Array.from({ length: 35 }, (_, index) => [`Group${index}`, resource('Logs::LogGroup')]);
+  const template = { Resources: { Held, ...Object.fromEntries(groups) } };
+  const queued = await start('deploy', { stackName: 'Logs', template });
+  while (!local.cloud.execution(queued).history.some(({ type }) => type === 'WaitStateEntered')) await sleep(50);
+  holding.release();
+  await first;
+  const recorded = await events('Logs', (await finished(queued)).output.runId);
+
+  const spans = timeSpans(recorded);
+  const totals = timeTotals(spans);
+  const beforeStart = Date.parse(recorded[0].timestamp) - spans[0].start;
+  expect([spans[0].cause, beforeStart > 0, recorded[0].total]).toEqual(['lock', true, 35]);
+  expect(sumBy(totals, ({ durationMs }) => durationMs)).toBe(beforeStart + recorded.at(-1).durationMs);
+  expect(totals.find(({ service }) => service === 'Logs').durationMs).toBeGreaterThanOrEqual(2_900);
+});
+
+test('a refusal of one stack is in the history of all, and a dry run or a mistyped name leaves none', async () => {
+  await deployed('Old', { Value: parameter('x') });
+  const stacks = {
+    Old: { template: { Resources: { Value: parameter('y') } } },
+    New: { template: { Resources: { Value: parameter(ref('Missing')) } } },
+  };
+  const assembly = await upload(local.backend, 'two.zip', await zipped(assemblyOf(stacks)));
+  await local.run('deploy', { assembly, dryRun: true });
+  await local.run('deploy', { assembly });
+  await local.run('deploy', { assembly, stackNames: ['Old', 'New', 'Nwe'] });
+
+  for (const name of ['Old', 'New']) {
+    expect((await get(`/${name}/runs?result=FAILED`)).runs).toMatchObject([
+      { ending: 'refused', error: { name: 'STACK_NOT_FOUND' } },
+      { ending: 'refused', error: { name: 'INVALID_TEMPLATE', message: expect.stringContaining('Missing') } },
+    ]);
+  }
+  expect((await get('')).stacks.filter(({ stackName }) => stackName !== 'Logs')).toMatchObject([
+    { stackName: 'New', status: 'failed', neverDeployed: true },
+    { stackName: 'Old', status: 'failed', destroyed: false },
+  ]);
+  expect(await state('New')).toBeUndefined();
+});
