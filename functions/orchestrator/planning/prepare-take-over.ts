@@ -135,6 +135,7 @@ export async function prepareTakeOverRun(
     takeOver.leftOut.length > 0 &&
       `A take-over deploys nothing, so it leaves out ${listed(takeOver.leftOut)}. Deploy again afterwards.`,
   ];
-  run.result.warnings = [...remarks.filter((remark) => remark !== false), ...(run.result.warnings ?? [])];
+  const warnings = [...remarks.filter((remark) => remark !== false), ...(run.result.warnings ?? [])];
+  run.result.warnings = warnings.length > 0 ? warnings : undefined;
   return run;
 }

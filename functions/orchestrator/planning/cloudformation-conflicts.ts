@@ -1,1 +1,0 @@
-export { checkNotExportedByCloudFormation } from './first-deploy';

@@ -1,1 +1,0 @@
-export { prepareTakeOverRun } from '../planning/prepare-take-over';
