@@ -23,5 +23,5 @@ export function useAssemblies(program: string) {
     return JSON.parse(stdout).outputs;
   }
 
-  return { cdkplane, deploy };
+  return { cdkplane, deploy, folder };
 }
