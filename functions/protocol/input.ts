@@ -50,6 +50,15 @@ const approving = {
   planId: z.string('expected the id of a plan').trim().optional(),
 };
 
+const STACK_COUNT = 'expected a whole number of stacks, from 1';
+/** How many stacks may run at once. More than the state machine allows counts as that many. */
+const concurrency = z
+  .preprocess(
+    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+    z.int(STACK_COUNT).min(1, STACK_COUNT),
+  )
+  .optional();
+
 const common = {
   ...provenanceSchema.shape,
   stackName: stackName.optional(),
@@ -101,6 +110,7 @@ const deploying = {
 export const deployInput = z.strictObject({
   ...common,
   stackNames: list,
+  concurrency,
   assembly: uri.optional(),
   /** The command line sets this to the execution's name if it is still uploading the assembly's assets. */
   uploadId: z.uuid('expected the id that the command line gives an upload. Leave this field out').optional(),
@@ -130,11 +140,13 @@ export const INPUT_FEATURES = [
   'release',
   'forget',
   'environment',
+  'concurrency',
 ] as const;
 
 export const destroyInput = z.strictObject({
   ...common,
   stackNames: list,
+  concurrency,
   purgeEvents: flag,
   /** With this nothing is destroyed: these addresses leave the state, and stay in AWS. */
   forget: typedList.refine(({ length }) => length > 0, 'needs at least one address').optional(),

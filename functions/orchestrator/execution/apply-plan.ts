@@ -26,7 +26,7 @@ const OVERRIDES = ['resourceTimeoutSeconds', 'noRollback', 'message'] as const;
 /** These do not change what a plan does. */
 const ALLOWED: readonly string[] = [
   ...OVERRIDES,
-  ...['planId', 'stackName', 'stackNames', 'dryRun', 'lockTimeoutSeconds', 'noWait', 'caller'],
+  ...['planId', 'stackName', 'stackNames', 'dryRun', 'lockTimeoutSeconds', 'concurrency', 'noWait', 'caller'],
   // The plan is the approval, and its own commit is the one that is deployed.
   ...['requireApproval', 'yes', 'gitCommit'],
 ];

@@ -27,6 +27,7 @@ export interface Requests {
   dependencies: Dependencies;
   dryRun: boolean;
   lockTimeoutSeconds: number;
+  concurrency?: number;
 }
 
 function uploadOf(input: DeployInput, { assets }: DeploySource, environment: Environment): StackRequest['upload'] {

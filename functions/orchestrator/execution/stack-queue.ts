@@ -34,9 +34,12 @@ function offer(queue: StackQueue, index: number, slot: Slot, now: number): Stack
   };
 }
 
+type NewQueue = Omit<StackQueue, 'finished' | 'slots' | 'shares'> & { concurrency?: number };
+
 /** The queue with its first stacks in their slots. Each of `queued` comes after all that it waits for. */
-export function newQueue(fields: Omit<StackQueue, 'finished' | 'slots' | 'shares'>, now: number): StackQueue {
-  const slots = Array.from({ length: Math.min(STACKS_AT_ONCE, chainsIn(fields.queued)) }, (): Slot => ({}));
+export function newQueue({ concurrency = STACKS_AT_ONCE, ...fields }: NewQueue, now: number): StackQueue {
+  const length = Math.min(concurrency, STACKS_AT_ONCE, chainsIn(fields.queued));
+  const slots = Array.from({ length }, (): Slot => ({}));
   const empty: StackQueue = { ...fields, finished: {}, slots, shares: [] };
   return slots.reduce<StackQueue>((queue, slot, index) => offer(queue, index, slot, now), empty);
 }
