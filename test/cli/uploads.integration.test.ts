@@ -52,7 +52,7 @@ async function deploy(...args) {
 
 async function expectUntouched(stackName) {
   expect(await stored(stackName)).toBeUndefined();
-  expect((await keysUnder('')).filter((key) => key.includes(stackName))).toEqual([]);
+  expect((await keysUnder('')).filter((key) => key.includes(stackName) && !key.includes('/deployments/'))).toEqual([]);
 }
 
 test('a deploy starts in its third round of calls, and the run does not look for the assets again', async () => {

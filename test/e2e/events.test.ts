@@ -87,7 +87,7 @@ test('a failure carries the code and request id of the AWS error behind it, and 
   expect(await ofType('Failure', 'RUN_FINISHED')).toMatchObject([{ result: 'FAILED', counts: { failed: 1 }, error }]);
 });
 
-test('a refusal while planning is in the history of a stack that exists, and a dry run records nothing', async () => {
+test('a refusal while planning is in the history, and a dry run records nothing', async () => {
   await deployed('Refused', { Queue: queue() });
   await deploy('Refused', { Queue: queue({ DelaySeconds: 2 }) }, { dryRun: true });
   expect(await runIds('Refused')).toHaveLength(1);

@@ -31,6 +31,9 @@ function assemblyFor(environment: string, entries = {}) {
   });
 }
 
+const storedBesideHistory = async () =>
+  (await collect(local.backend.state.list(''))).filter(({ key }) => !key.includes('/deployments/'));
+
 describe('bad input fails before any change, with a code, the place and the cause', () => {
   const fromZip = (environment: string) => async () => ({
     assembly: await upload(local.backend, 'bad.zip', await assemblyFor(environment)),
@@ -122,12 +125,12 @@ describe('bad input fails before any change, with a code, the place and the caus
     const result = await run('deploy', typeof input === 'function' ? await input() : input);
     expect(result).toMatchObject({ status: 'FAILED', error, cause: expect.stringMatching(cause) });
     expect(local.cloud.invocations('provision')).toEqual([]);
-    expect(await collect(local.backend.state.list(''))).toEqual([]);
+    expect(await storedBesideHistory()).toEqual([]);
   });
 
   test('destroying a stack that does not exist', async () => {
     expect(await run('destroy', { stackName: 'Bad' })).toMatchObject({ error: 'STACK_NOT_FOUND' });
-    expect(await collect(local.backend.state.list(''))).toEqual([]);
+    expect(await storedBesideHistory()).toEqual([]);
   });
 });
 

@@ -63,3 +63,17 @@ test('a refusal of one stack is in the history of all, and a dry run or a mistyp
   ]);
   expect(await state('New')).toBeUndefined();
 });
+
+test('a stack that is refused at its turn is the cause for those that were to follow', async () => {
+  const lock = { owner: 'dev@laptop:1', timestamp: Date.now(), expiresAt: Date.now() + 60_000 };
+  const { state: bucket, region } = local.backend;
+  await bucket.put(bucket.keys.lock({ stackName: 'Base', region }), JSON.stringify(lock));
+  const template = { Resources: { Value: parameter('x') } };
+  const stacks = { Base: { template }, Top: { template, dependencies: ['Base'] } };
+  const assembly = await upload(local.backend, 'chain.zip', await zipped(assemblyOf(stacks)));
+  await local.run('deploy', { assembly, lockTimeoutSeconds: 0 });
+  expect([(await get('/Base/runs')).runs, (await get('/Top/runs')).runs]).toMatchObject([
+    [{ ending: 'refused', error: { name: 'STACK_LOCKED' } }],
+    [{ ending: 'refused', error: { message: expect.stringContaining('because Base was refused') } }],
+  ]);
+});
