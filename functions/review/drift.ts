@@ -60,7 +60,7 @@ export function reviewDrift(findings: Reviewed, rootName: string): DriftReview {
     ),
     skipped:
       skipped > 0
-        ? `Not compared: ${plural(skipped, 'value')}, which AWS does not return or which are secret.`
+        ? `Not compared: ${plural(skipped, 'value')}. Secrets and what AWS does not return are left out.`
         : undefined,
   };
 }

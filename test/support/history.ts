@@ -6,6 +6,7 @@ import { recordInIndex } from '../../functions/events/run-index';
 import { parseEvents, summarize } from '../../functions/events/stored';
 import { formatEvents } from '../../functions/protocol/event';
 import { createApp } from '../../functions/query/app';
+import { connect, type Environments } from '../../functions/store/backend';
 import { Bucket } from '../../functions/store/bucket';
 import { StateBucket } from '../../functions/store/state-bucket';
 import { captureCli } from './cli';
@@ -16,12 +17,13 @@ import { stateKeys } from './keys';
 const ACCOUNT = '123456789012';
 
 /** A versioned state bucket in moto, with the API served over it and the CLI pointed at both. */
-export function useHistory() {
+export function useHistory({ environments = [] as string[] } = {}) {
   let server: Server;
   const replies: (Response | Promise<Response>)[] = [];
   const history = {
     bucket: undefined as StateBucket,
     work: undefined as Bucket,
+    environments: undefined as Environments,
     apiUrl: '',
     /** The S3 calls made through `bucket`, and the requests that the API got. Each test starts with none. */
     calls: [] as { name: string; key: string }[],
@@ -61,7 +63,15 @@ export function useHistory() {
     history.bucket = new StateBucket(s3, 'state', ACCOUNT, stateKeys.prefix);
     history.work = new Bucket(s3, 'work', ACCOUNT);
 
-    const app = createApp(history.bucket, history.work);
+    const storage = {
+      place: { account: ACCOUNT, region: REGION, partition: 'aws', urlSuffix: 'amazonaws.com' },
+      stateBucket: 'state',
+      workBucket: 'work',
+      defaultAssetStorage: { bucket: 'assets', repository: 'assets' },
+      environments,
+    };
+    history.environments = connect(storage).backend.environments;
+    const app = createApp(history.bucket, history.work, history.environments);
     server = createServer(async (request, response) => {
       history.requests.push(request);
       replies.push(app.request(request.url, { method: request.method }));
@@ -71,13 +81,7 @@ export function useHistory() {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     history.apiUrl = `http://127.0.0.1:${server.address().port}`;
 
-    const installation = {
-      place: { account: ACCOUNT, region: REGION, partition: 'aws', urlSuffix: 'amazonaws.com' },
-      stateBucket: 'state',
-      workBucket: 'work',
-      defaultAssetStorage: { bucket: 'assets', repository: 'assets' },
-      apiUrl: `${history.apiUrl}/`,
-    };
+    const installation = { ...storage, apiUrl: `${history.apiUrl}/` };
     const parameter = { Name: '/cdkplane/installation', Type: 'String', Value: JSON.stringify(installation) } as const;
     await new SSMClient({}).send(new PutParameterCommand(parameter));
   });

@@ -1,5 +1,5 @@
 import { uniqBy } from 'es-toolkit/array';
-import { isObject, type Json, type JsonObject, own } from '../../core/json';
+import { isObject, type Json, type JsonObject, own, same, tryParseJson } from '../../core/json';
 import { holdsMasked } from '../../protocol/masked';
 import type { Difference } from '../../protocol/reading';
 import type { PropertyDifference } from '../../providers/drift/compare';
@@ -123,7 +123,11 @@ export class Mask {
     if (typeof scalar !== 'string') return scalar;
     const name = namesOf(path).at(-1) ?? '';
     const isUnderSecretName = [...path, ...labels].some(isSecretName) && !identifies(name, scalar);
-    return isUnderSecretName || holdsPassword(scalar) ? HIDDEN : this.text(scalar);
+    if (isUnderSecretName) return HIDDEN;
+    const document = /^\s*[{[]/.test(scalar) ? tryParseJson(scalar) : undefined;
+    if (document === undefined) return holdsPassword(scalar) ? HIDDEN : this.text(scalar);
+    const masked = mapPlaces(document, { path, labels }, (inner, below) => this.shown(inner, below));
+    return this.text(same(masked, document) ? scalar : JSON.stringify(masked));
   }
 
   private live(scalar: Scalar, place: Place): Json {

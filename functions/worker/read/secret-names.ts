@@ -6,7 +6,8 @@ const SECRET =
 const ABOUT_A_SECRET = /(arns?|ids?|name|type|mode|units|scopes|source|required)$/i;
 const VARIABLES = /(Variables|^Environment|Arguments|Headers)$/;
 const IDENTIFYING = /^(Key|Sid|Id|\w*Name)$/;
-const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]+@/;
+/** In a URL, a connection string or a command. */
+const PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@|(password|secret|token)=\S/i;
 
 /** Whether a property, a variable or a header of this name is known to hold secrets. */
 export const isSecretName = (name: string): boolean => SECRET.test(name) && !ABOUT_A_SECRET.test(name);
@@ -17,4 +18,4 @@ export const holdsVariables = (name: string): boolean => VARIABLES.test(name);
 /** Whether the value only says which thing is meant. Removing an added item needs it. */
 export const identifies = (name: string, value: string): boolean => IDENTIFYING.test(name) || value.startsWith('arn:');
 
-export const holdsPassword = (value: string): boolean => PASSWORD_IN_URL.test(value);
+export const holdsPassword = (value: string): boolean => PASSWORD.test(value);

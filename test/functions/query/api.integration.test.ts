@@ -218,7 +218,7 @@ describe('what a reply can reach', () => {
 describe('the OpenAPI description', () => {
   it('describes every route, and each real reply fits it', async () => {
     const { paths } = (await get('/openapi.json')).body;
-    expect(Object.keys(paths)).toHaveLength(9);
+    expect(Object.keys(paths)).toHaveLength(10);
     const ajv = new Ajv({ validateFormats: false });
     for (const [path, { get: operation }] of Object.entries(paths)) {
       const { body } = await get(path.replace('{stack}', 'Shop').replace(/\{\w+\}/, runIdAt(1)));
@@ -232,6 +232,7 @@ describe('the OpenAPI description', () => {
     expect(paths['/v1/stacks/{stack}/runs'].get.parameters).toMatchObject([
       { name: 'stack', in: 'path', required: true },
       { name: 'region', in: 'query', required: false },
+      { name: 'account', in: 'query', required: false },
       { name: 'result', schema: { enum: ['SUCCEEDED', 'FAILED', 'UNKNOWN'] } },
       { name: 'command' },
       { name: 'limit', schema: { type: 'integer', minimum: 1, maximum: 200, default: 20 } },

@@ -68,7 +68,7 @@ test('a change by hand is found, stored, sent and shown, until a deploy outdates
   expect(detail).toEqual({ ...documentedEvent('Drift Checked').detail, executionArn, checkedAt });
 
   const printed = await captureCli(['drift', '--fail']);
-  expect(printed.stdout).toMatch(/~ Work\/Jobs \(AWS::SQS::Queue\).*VisibilityTimeout: 60 -> 300.*- News/s);
+  expect(printed.stdout).toMatch(/\[~\] Work\/Jobs \(AWS::SQS::Queue\).*VisibilityTimeout: 60 -> 300.*\[-\] News/s);
   expect(printed.stderr).toContain('cdkplane deploy Shop --exclusively --revert-drift');
   expect(printed.exitCode).toBe(1);
   expect((await captureCli(['drift', 'Shop'])).exitCode).toBe(0);
