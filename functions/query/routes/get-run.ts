@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { listRuns } from '../../events/list';
-import { type RunHistory, readRun, runSchema } from '../../events/read';
+import { latestRun } from '../../events/list';
+import { type HistoryRef, type RunHistory, readRun, runSchema } from '../../events/read';
 import { renderEvent } from '../../events/render';
 import { storedEventSchema } from '../../events/stored';
-import { RUN_ID, type StackRef } from '../../store/keys';
+import { RUN_ID, rootNameOf } from '../../store/keys';
 import { parentOf } from '../../store/stacks';
 import type { StateBucket } from '../../store/state-bucket';
 import { ApiError } from '../shared/api-error';
@@ -49,7 +49,7 @@ export const getRunRoute = defineRoute({
   async handle(input, storage) {
     const { stack: stackName, runId, after, format, limit, cursor } = input;
     const { bucket, stack, place } = await findStack(storage, input);
-    const history = stack && (await findRun(bucket, stack, runId));
+    const history = stack && (await findRun(bucket, { ...stack, ...place }, runId));
     if (!stack || !history) throw runNotFound(stackName, runId);
 
     const { items: events, nextCursor } = pageOf(history.events, Number(cursor ?? after), limit);
@@ -60,14 +60,14 @@ export const getRunRoute = defineRoute({
   },
 });
 
-async function findRun(bucket: StateBucket, stack: StackRef, wanted: string): Promise<RunHistory | undefined> {
-  const runId = wanted === LATEST ? (await listRuns(bucket, stack, { limit: 1 })).runs[0]?.runId : wanted;
+async function findRun(bucket: StateBucket, stack: HistoryRef, wanted: string): Promise<RunHistory | undefined> {
+  const runId = wanted === LATEST ? (await latestRun(bucket, stack))?.runId : wanted;
   return runId === undefined ? undefined : readRun(bucket, stack, runId);
 }
 
 function runNotFound(stackName: string, runId: string): ApiError {
   const parent = parentOf(stackName);
   const problem = runId === LATEST ? 'has no recorded runs.' : `has no run ${runId}. It may have been pruned.`;
-  const hint = parent ? ` A nested stack's events are in its parent's runs: see "${parent}".` : '';
+  const hint = parent ? ` A nested stack's events are in its root stack's runs: see "${rootNameOf(stackName)}".` : '';
   return new ApiError('RUN_NOT_FOUND', `The stack "${stackName}" ${problem}${hint}`);
 }

@@ -1,9 +1,10 @@
 import { mapValues } from 'es-toolkit/object';
 import * as z from 'zod';
-import { listRuns } from '../../events/list';
+import { latestRun, wasOnlyRefused } from '../../events/list';
+import { runSchema } from '../../events/read';
 import { layerSchema } from '../../protocol/operation';
 import { hideEncrypted } from '../../secrets/tokens';
-import type { StackRef } from '../../store/keys';
+import { rootNameOf, type StackRef } from '../../store/keys';
 import { isLive, parseLock } from '../../store/lock';
 import { parentOf, readListedState } from '../../store/stacks';
 import { layerOf, type ResourceRecord, type StackState } from '../../store/state';
@@ -12,6 +13,7 @@ import { findStack, stackNotFound } from '../shared/locate';
 import { fitting, offsetCursor, pagedReply, pageOf } from '../shared/paging';
 import { limitParameter, stackInput } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
+import { existenceShape } from '../shared/stack-status';
 import { placeShape } from '../shared/storage';
 
 const MOST_EXTRA_BYTES = 400_000;
@@ -19,6 +21,7 @@ const MOST_EXTRA_BYTES = 400_000;
 const resourceSchema = z.object({
   logicalId: z.string(),
   resourceType: z.string(),
+  constructPath: z.string().optional(),
   physicalId: z.string(),
   provisionedBy: layerSchema,
 });
@@ -35,7 +38,9 @@ const output = pagedReply({
   region: z.string().optional().describe('Absent only for a version 1 record that names none.'),
   ...placeShape,
   parentStack: z.string().optional().describe("A nested stack's events are in its root stack's runs."),
-  destroyed: z.boolean().describe('It has history but no state, and no run is creating it.'),
+  rootStack: z.string().optional().describe('Present for a nested stack, however deep.'),
+  ...existenceShape,
+  lastRun: runSchema.optional(),
   resources: z.array(resourceSchema),
   pendingDeletes: z
     .array(resourceSchema.extend({ cause: z.enum(['removed', 'replaced', 'remnant']) }))
@@ -58,11 +63,11 @@ export const getStackRoute = defineRoute({
   async handle(input, storage) {
     const { stack: stackName, limit, cursor } = input;
     const { bucket, stack, place } = await findStack(storage, input);
-    const [state, lock] = await Promise.all([
+    const [state, lock, lastRun] = await Promise.all([
       readListedState(bucket, stack ?? { stackName }),
       stack && readLock(bucket, stack),
+      stack && latestRun(bucket, { ...stack, ...place }),
     ]);
-    const lastRun = state || !stack ? undefined : (await listRuns(bucket, stack, { limit: 1 })).runs[0];
     if (!state && !lastRun && !lock) throw await stackNotFound(bucket, stackName);
 
     const resources = Object.entries(state?.resources ?? {}).map(([id, record]) => describeResource(id, record));
@@ -72,7 +77,10 @@ export const getStackRoute = defineRoute({
       region: stack?.region ?? state?.region,
       ...place,
       parentStack: parentOf(stackName),
+      rootStack: parentOf(stackName) && rootNameOf(stackName),
       destroyed: !state && !lastRun?.running && (!lock || lock.expired),
+      neverDeployed: (!state && stack && (await wasOnlyRefused(bucket, stack, lastRun))) || undefined,
+      lastRun,
       resources: items,
       ...extrasOf(state),
       lock,
@@ -83,8 +91,14 @@ export const getStackRoute = defineRoute({
 
 /** Fields are copied by name, so that a record's properties can never reach a reply. */
 function describeResource(logicalId: string, record: ResourceRecord): StackResource {
-  const { resourceType, physicalId } = record;
-  return { logicalId, resourceType, physicalId: String(hideEncrypted(physicalId)), provisionedBy: layerOf(record) };
+  const { resourceType, constructPath, physicalId } = record;
+  return {
+    logicalId,
+    resourceType,
+    constructPath,
+    physicalId: String(hideEncrypted(physicalId)),
+    provisionedBy: layerOf(record),
+  };
 }
 
 function extrasOf(state: StackState | undefined): Pick<StackView, 'outputs' | 'pendingDeletes' | 'truncated'> {

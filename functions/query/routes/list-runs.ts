@@ -33,7 +33,7 @@ export const listRunsRoute = defineRoute({
     const { bucket, stack, place } = await findStack(storage, input);
     if (!stack) return { stackName, runs: [] };
     const matches = (run: Run): boolean => (!result || run.result === result) && (!command || run.command === command);
-    const page = await listRuns(bucket, stack, { limit, before: cursor, matches });
+    const page = await listRuns(bucket, { ...stack, ...place }, { limit, before: cursor, matches });
     const runs = fitting(page.runs);
     return { ...stack, ...place, runs, nextCursor: runs.length < page.runs.length ? runs.at(-1)?.runId : page.next };
   },

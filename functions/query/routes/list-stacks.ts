@@ -1,6 +1,7 @@
 import { memoize } from 'es-toolkit/function';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { wasOnlyRefused } from '../../events/list';
 import { runSchema } from '../../events/read';
 import { rootNameOf } from '../../store/keys';
 import { type ListedStack, listStacks, parentOf, positionOf } from '../../store/stacks';
@@ -8,7 +9,7 @@ import { ApiError } from '../shared/api-error';
 import { fitting, pagedReply } from '../shared/paging';
 import { cursorParameter, limitParameter } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
-import { conditionOf, conditionShape, lastRunOf, unlistedRoot } from '../shared/stack-status';
+import { conditionOf, conditionShape, existenceShape, lastRunOf, unlistedRoot } from '../shared/stack-status';
 import { type Account, placeShape, type Storage } from '../shared/storage';
 
 const PARALLEL_READS = 20;
@@ -19,7 +20,7 @@ const stackSummarySchema = z.object({
   ...placeShape,
   parentStack: z.string().optional(),
   ...conditionShape,
-  destroyed: z.boolean().describe('It has history but no state, and no run is creating it.'),
+  ...existenceShape,
   lastModified: z.iso.datetime().optional().describe('When its state was last saved.'),
   lastRun: runSchema.optional(),
 });
@@ -71,7 +72,9 @@ function summarize(storage: Storage, page: readonly Found[]): Promise<StackSumma
     account,
     stack: { ...stack, stackName: rootNameOf(stack.stackName) },
   });
-  const lastRun = memoize(({ account, stack }: Found) => lastRunOf(account.bucket, stack));
+  const lastRun = memoize(({ account, stack }: Found) =>
+    lastRunOf(account.bucket, stack, storage.placeOf(account, stack.region).environment),
+  );
   const condition = memoize(
     async (wanted: Found) => {
       const { account, stack } = wanted;
@@ -88,6 +91,8 @@ function summarize(storage: Storage, page: readonly Found[]): Promise<StackSumma
     const { stackName, region, hasState, lastModified } = found.stack;
     const parentStack = parentOf(stackName);
     const [run, { status, drift }] = await Promise.all([lastRun(found), condition(rootOf(found))]);
+    const neverDeployed =
+      !hasState && region !== undefined && (await wasOnlyRefused(found.account.bucket, { stackName, region }, run));
     return {
       stackName,
       region,
@@ -96,6 +101,7 @@ function summarize(storage: Storage, page: readonly Found[]): Promise<StackSumma
       status: parentStack && !hasState ? 'destroyed' : status,
       drift: parentStack ? undefined : drift,
       destroyed: !hasState && !run?.running,
+      neverDeployed: neverDeployed || undefined,
       lastModified: lastModified?.toISOString(),
       lastRun: run,
     };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CdkplaneError } from '../../core/errors';
-import { listRuns } from '../../events/list';
-import type { Run } from '../../events/read';
+import { latestRun } from '../../events/list';
+import { type Run, withNextStep } from '../../events/read';
 import { readIndex } from '../../events/run-index';
 import { stackDriftSchema } from '../../store/drift/result';
 import { readDrift } from '../../store/drift/stored';
@@ -19,14 +19,23 @@ export const conditionShape = {
     .optional()
     .describe('The last drift check of a root stack, unless the stack has changed since.'),
 };
+export const existenceShape = {
+  destroyed: z.boolean().describe('It has history but no state, and no run is creating it.'),
+  neverDeployed: z.literal(true).optional().describe('Its history has only refused runs. It counts as destroyed too.'),
+};
 export type Condition = z.infer<z.ZodObject<typeof conditionShape>>;
 
 /** A live run holds the lock, so the index is enough for a stack that is not locked. */
-export async function lastRunOf(bucket: StateBucket, listed: ListedStack): Promise<Run | undefined> {
+export async function lastRunOf(
+  bucket: StateBucket,
+  listed: ListedStack,
+  environment?: string,
+): Promise<Run | undefined> {
   const { stackName, region, hasHistory, hasLock } = listed;
   if (region === undefined || !(hasHistory || hasLock)) return undefined;
-  const [indexed] = hasLock ? [] : await readIndex(bucket, { stackName, region });
-  return indexed ?? (await listRuns(bucket, { stackName, region }, { limit: 1 })).runs[0];
+  const stack = { stackName, region, environment };
+  const [indexed] = hasLock ? [] : await readIndex(bucket, stack);
+  return indexed ? withNextStep(indexed, stack, []) : latestRun(bucket, stack);
 }
 
 /** A damaged result must not hide the stacks. */
