@@ -57,6 +57,8 @@ export async function readRun(bucket: StateBucket, stack: HistoryRef, runId: str
           ...derived,
           ...omitBy(indexed, (value) => value === undefined),
           result: finished ? derived.result : indexed.result,
+          // The index may know of an end that the run's file lacks.
+          ending: finished || indexed.result === 'UNKNOWN' ? derived.ending : indexed.ending,
           eventCount: events.length,
         }
       : derived;

@@ -80,7 +80,8 @@ function openWaits(events: readonly StoredEvent[], end: number): TimedWait[] {
   const [queued] = queuedIn(events);
   if (!queued) return [];
   const isSame = ({ cause, service }: typeof queued): boolean => cause === queued.cause && service === queued.service;
-  const reports = events.filter((event) => event.queued);
+  // The first event has its own wait for what it holds back.
+  const reports = events.slice(1).filter((event) => event.queued);
   const first = reports[reports.findLastIndex((event) => !event.queued?.some(isSame)) + 1];
   return first ? [{ cause: queued.cause, service: queued.service, start: timeOf(first), end }] : [];
 }

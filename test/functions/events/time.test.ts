@@ -66,6 +66,11 @@ test('a live run is told until now, with what it still holds back, and a stopped
   expect(told(events).at(-1)).toBe('resource B 1200');
 });
 
+test('a live run that is publishing keeps the time that it planned for', () => {
+  const fields = { waits: [wait('planning', 0, 900), wait('publish', 900)], queued: [{ cause: 'publish', count: 2 }] };
+  expect(told([event(0, 'RUN_STARTED', fields)], 3_000)).toEqual(['planning 900', 'publish 3000']);
+});
+
 test('a cause that a later release adds is named as it is', () => {
   expect(['constructor', 'rate-limit'].map((cause) => describeCause({ cause, service: 'IAM' }))).toEqual([
     'constructor',
