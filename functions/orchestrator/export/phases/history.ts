@@ -24,7 +24,7 @@ export async function recordStart(task: ExportTask): Promise<void> {
 function eventsOf(task: ExportTask, exported: readonly ExportedResource[]): RunEvent[] {
   const { job, problem } = task.cursor;
   const timestamp = new Date().toISOString();
-  const forgotten = exported.map(({ stackName, logicalId, resourceType, action, note }): RunEvent => {
+  const forgotten = exported.map(({ stackName, logicalId, resourceType, constructPath, action, note }): RunEvent => {
     const reason = action === 'IMPORT' ? 'CloudFormation imported it.' : `CloudFormation created it again. ${note}`;
     return {
       timestamp,
@@ -32,6 +32,7 @@ function eventsOf(task: ExportTask, exported: readonly ExportedResource[]): RunE
       stackName,
       logicalId,
       resourceType,
+      constructPath,
       operation: 'FORGET',
       reason,
     };
