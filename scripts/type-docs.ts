@@ -5,7 +5,7 @@ import { allSdkProviders } from '../functions/providers/aws';
 import type { SdkProvider } from '../functions/providers/contract';
 import { tableRow } from '../functions/resource-types/table';
 
-export const TYPES_PAGE = join(__dirname, '../docs/types.md');
+export const TYPES_PAGE = join(__dirname, '../docs/reference/types.md');
 
 const INTRODUCTION = `# Resource types
 
@@ -20,7 +20,7 @@ Custom resources and nested stacks belong to neither layer.
   not handle has the same effect, and so has one that AWS adds later. A dry run names them. A global table's
   \`Replicas\` and a secret attachment's \`TargetType\` are handled only for [some values](layers.md#notes-on-single-types).
 - **Write-only**: the properties that AWS never returns, so that a check for drift skips them.
-  [What a check for drift can see](guides/what-drift-sees.md) has the other limits.
+  [What a check for drift can see](what-drift-sees.md) has the other limits.
 
 | Type | Layer | Returns | Forces Cloud Control | Write-only |
 | --- | --- | --- | --- | --- |

@@ -19,7 +19,7 @@ test('every aws command in the docs and in messages passes --endpoint-url', () =
   const files = ['docs', 'examples', 'cli', 'functions', 'infra']
     .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, String(file))))
     .filter((file) => /\.(md|ts)$/.test(file) && !/node_modules|cdk\.out/.test(file));
-  expect(files).toContain('docs/local-cloud.md');
+  expect(files).toContain('docs/reference/local-cloud.md');
   const found = ['README.md', ...files].flatMap((file) =>
     lackingEndpoint(readFileSync(join(ROOT, file), 'utf8')).map((command) => `${file}: ${command}`),
   );

@@ -16,7 +16,9 @@ test('every error code is in the manual, and is raised somewhere', () => {
     .filter((file) => !file.endsWith('core/errors.ts'))
     .map(read)
     .join('');
-  expect(ERROR_CODES.filter((code) => !read('docs/inputs-and-errors.md').includes(`\`${code}\``))).toEqual([]);
+  expect(ERROR_CODES.filter((code) => !read('docs/reference/inputs-and-errors.md').includes(`\`${code}\``))).toEqual(
+    [],
+  );
   expect(ERROR_CODES.filter((code) => !source.includes(`'${code}'`))).toEqual([]);
 });
 

@@ -24,7 +24,7 @@ interface CloudControlOptions {
   settleMs(type: string): number;
 }
 
-/** The local Cloud Control API, which docs/contributing/cloud-control-stand-in.md specifies. */
+/** The local Cloud Control API, which docs/internals/cloud-control-stand-in.md specifies. */
 export interface CloudControl {
   /** Answers one of Cloud Control's operations, or CloudFormation's `DescribeType`. */
   answer(operation: string, body: string): Promise<Reply>;

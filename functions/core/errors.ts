@@ -1,6 +1,6 @@
 import { isObject, tryParseJson } from './json';
 
-/** Scripts match on these, so a code is never renamed or removed. docs/inputs-and-errors.md explains each. */
+/** Scripts match on these, so a code is never renamed or removed. docs/reference/inputs-and-errors.md explains each. */
 export const ERROR_CODES = [
   'INVALID_INPUT',
   'INVALID_TEMPLATE',

@@ -1,7 +1,7 @@
 import { type JsonObject, own } from '../core/json';
 
 // A type is listed only if AWS accepts its create while what it refers to is not yet stable, and if creating it runs no
-// code. docs/layers.md gives the sources.
+// code. docs/reference/layers.md gives the sources.
 
 /** Lets a new resource be created before all that it depends on is stable. */
 export interface EarlyStart {

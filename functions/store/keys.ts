@@ -1,6 +1,6 @@
 import { TIMED_ID } from '../core/timed-id';
 
-/** Every key that more than one part of the system reads. docs/storage.md describes what each holds. */
+/** Every key that more than one part of the system reads. docs/internals/storage.md describes what each holds. */
 
 export interface StackRef {
   readonly stackName: string;

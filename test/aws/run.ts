@@ -1,4 +1,4 @@
-// `npm run test:aws`. See docs/contributing/testing.md.
+// `npm run test:aws`. See docs/internals/testing.md.
 import { runCommand } from './command';
 import { testAws } from './test-aws';
 

@@ -29,7 +29,7 @@ export const wholeRun = (result = 'SUCCEEDED', command = 'deploy') => [
 
 /** The example that the manual gives of an event for EventBridge. */
 export function documentedEvent(type: string) {
-  const page = readFileSync(join(__dirname, '../../docs/events.md'), 'utf8');
+  const page = readFileSync(join(__dirname, '../../docs/reference/events.md'), 'utf8');
   const examples = [...page.matchAll(/^```json\n(.*?)^```/gms)].map(([, json]) => JSON.parse(json));
   return examples.find((example) => example['detail-type'] === type);
 }

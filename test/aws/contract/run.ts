@@ -21,7 +21,9 @@ export function casesOf(types: string[] = ['AWS::']): Case[] {
   const cases = allCases();
   const unknown = types.find((start) => !cases.some(({ type }) => type.startsWith(start)));
   if (unknown !== undefined) {
-    throw invalid(`No type with a provider starts with "${unknown}". docs/types.md lists them, as in AWS::SQS::Queue.`);
+    throw invalid(
+      `No type with a provider starts with "${unknown}". docs/reference/types.md lists them, as in AWS::SQS::Queue.`,
+    );
   }
   return cases.filter(({ type }) => types.some((start) => type.startsWith(start)));
 }

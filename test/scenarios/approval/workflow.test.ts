@@ -17,7 +17,7 @@ const local = useCloud({ editTemplate: withGrantedRoles });
 const write = useProject();
 const { deployed } = stacksIn(local);
 
-const workflow = parse(/```yaml\n(.*?)```/s.exec(readFileSync(packagePath('docs/ci.md'), 'utf8'))[1]);
+const workflow = parse(/```yaml\n(.*?)```/s.exec(readFileSync(packagePath('docs/reference/ci.md'), 'utf8'))[1]);
 const ROLES = { PLAN_ROLE: 'Planner', DEPLOY_ROLE: 'Deployer' };
 
 /** These stand in for a runner's tools. The one pull request's comments are a file. */
