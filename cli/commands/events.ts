@@ -15,7 +15,13 @@ export function register(program: Command): void {
     .option('--stack-region <region>', 'the region of a stack that is in several')
     .addOption(listOption('--result <result>', 'list only these runs').choices(['SUCCEEDED', 'FAILED', 'UNKNOWN']))
     .addOption(
-      listOption('--command <command>', 'list only these runs').choices(['deploy', 'destroy', 'rollback', 'forget']),
+      listOption('--command <command>', 'list only these runs').choices([
+        'deploy',
+        'destroy',
+        'rollback',
+        'forget',
+        'export',
+      ]),
     )
     .addOption(listOption('--limit <count>', 'how many runs to list').argParser(wholeNumber).default(20));
   events.action(async (stack: string) => (await import('../events/show')).showEvents(stack, events.optsWithGlobals()));
