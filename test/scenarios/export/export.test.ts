@@ -1,12 +1,15 @@
 import { S3 } from '@aws-sdk/client-s3';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
+import { partition } from 'es-toolkit/array';
+import { mapValues } from 'es-toolkit/object';
 import { collect } from '../../../functions/core/collect';
 import { upload } from '../../support/assembly';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
+import { LIFECYCLE_CONFIG, NAME } from '../../support/lifecycle-configs';
 import { readingBack } from '../../support/read-back';
-import { failing, getAtt, inlineHandler, parameter, queue, ref, resource } from '../../support/stacks';
+import { failing, getAtt, inlineHandler, parameter, queue, ref, resource, topic } from '../../support/stacks';
 import { exportsIn } from './support';
 
 const ABROAD = 'aws://210987654321/eu-west-1';
@@ -274,4 +277,23 @@ test('a stack in another account is exported there', async () => {
   const { stackId, environment } = await exported(`${ABROAD}/Abroad`);
   expect([environment, stackId]).toEqual([ABROAD, expect.stringContaining(':eu-west-1:210987654321:stack/Abroad/')]);
   expect(await cloudFormation.describe('Abroad')).toBeUndefined();
+});
+
+test('more resources than one change set may import are exported, and one in a helper stack needs consent', async () => {
+  const many = Object.fromEntries(Array.from({ length: 201 }, (_, index) => [`T${index}`, topic()]));
+  const Resources = { Reader: parameter(ref('T200')), ...many };
+  const Helped = { Type: LIFECYCLE_CONFIG, Properties: { [NAME]: 'helped', OnStart: [{ Content: 'YQ==' }] } };
+  await deployed('Many', { ...Resources, Helped }, { cloudFormationFallback: true });
+  expect(await refusals('Many')).toEqual([expect.stringContaining('a helper stack holds it')]);
+
+  await deployed('Many', Resources);
+  const { resources } = await state('Many');
+  await exported('Many');
+  const { StackEvents } = await cloudFormation.client().describeStackEvents({ StackName: 'Many' });
+  const imported = StackEvents.filter(({ ResourceStatus }) => ResourceStatus === 'IMPORT_COMPLETE');
+  const [operations, held] = partition(imported, ({ LogicalResourceId }) => LogicalResourceId === 'Many');
+  expect(operations).toHaveLength(2);
+  expect(Object.fromEntries(held.map((event) => [event.LogicalResourceId, event.PhysicalResourceId]))).toEqual(
+    mapValues(resources, ({ physicalId }) => physicalId),
+  );
 });
