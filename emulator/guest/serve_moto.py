@@ -14,7 +14,6 @@ import moto_cloudfront
 import moto_ecs
 import moto_edge
 import moto_fixes
-import moto_lambda
 import moto_overhead
 import moto_rds
 import moto_services
@@ -70,7 +69,6 @@ def main() -> None:
     # Even when told not to use Docker, it would start a container for a topic's, queue's or bucket's function.
     LambdaFunction._invoke_lambda = lambda *_args, **_kwargs: ("null", False, "")
     moto_fixes.apply()
-    moto_lambda.apply()
     moto_appsync.apply()
     moto_cloud_map.apply()
     moto_ecs.apply()
