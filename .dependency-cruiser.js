@@ -10,7 +10,13 @@ const LAYERS = [
 const PEERS = { store: ['protocol'] };
 
 /** In these folders the subfolders import the files at the top. In all others it is the other way round. */
-const SHARED_AT_TOP = ['functions/providers', 'functions/store', 'functions/template', 'infra'].join('|');
+const SHARED_AT_TOP = [
+  'functions/events',
+  'functions/providers',
+  'functions/store',
+  'functions/template',
+  'infra',
+].join('|');
 /** These put the subfolders' parts together, and no subfolder imports them. */
 const ENTRY_POINTS = '^infra/(index|control-plane)[.]ts$';
 
