@@ -119,7 +119,7 @@ async function checkRequests(
   const names = waves.map((wave) => wave.map(qualifiedName));
   const [state] = await Promise.all([
     planned && task === 'start'
-      ? startStacks(backend, { ...execution, queued: planned.queued })
+      ? startStacks(backend, { ...execution, queued: planned.queued, concurrency: requests.concurrency })
       : nextWave({ ...execution, queued: names, runIds: [] }),
     ...waves
       .flat()
