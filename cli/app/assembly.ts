@@ -7,7 +7,7 @@ import {
   ValidationReportFormatter,
 } from '@aws-cdk/cloud-assembly-api';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
-import { progress } from '../shared/output';
+import { colorsFor, progress } from '../shared/output';
 
 export type AppStack = CloudFormationStackArtifact;
 
@@ -30,7 +30,7 @@ export function loadAssembly(directory: string): { assembly: CloudAssembly; stac
     const assembly = new CloudAssembly(directory, { skipVersionCheck: true, skipEnumCheck: true, topoSort: false });
     const missing = new Set(assembly.manifest.missing?.map(({ key }) => key));
     if (missing.size === 0) return { assembly, stacks: assembly.stacksRecursively };
-    const remedy = 'Run `cdk synth` with AWS credentials, which looks the values up.';
+    const remedy = 'Run `cdkplane synth` on the app itself, with AWS credentials, which looks the values up.';
     throw new Error(`it was synthesized without the context ${[...missing].join(', ')}. ${remedy}`);
   } catch (cause) {
     return synthFailed(cause);
@@ -46,13 +46,20 @@ export function stagesOf(assembly: CloudAssembly, stacks: readonly AppStack[]): 
 }
 
 /** Prints the annotations and validation findings of these stacks as the CDK does, and throws if any is an error. */
-export async function reportFindings(assembly: CloudAssembly, stacks: AppStack[]): Promise<void> {
+export async function reportFindings(
+  assembly: CloudAssembly,
+  stacks: AppStack[],
+  { strict }: { strict?: boolean },
+): Promise<void> {
   const reports = await loadUnifiedValidationReport(assembly, stacks).catch(synthFailed);
   if (reports.length === 0) return;
   const formatter = new ValidationReportFormatter({
     fileLocationRenderer: relativeFileLocationRenderer(process.cwd()),
   });
   const text = formatter.formatReports(reports).join('\n\n');
-  progress(process.stderr.isTTY ? text : stripVTControlCharacters(text));
+  progress(colorsFor(process.stderr).isColorSupported ? text : stripVTControlCharacters(text));
   if (reports.some(({ conclusion }) => conclusion === 'failure')) synthFailed('Synthesis finished with errors');
+  if (strict && reports.some(({ violations }) => violations.some(({ severity }) => severity === 'warning'))) {
+    throw new CdkplaneError('SYNTH_FAILED', 'The app has warnings. Fix or acknowledge them, or leave out --strict.');
+  }
 }

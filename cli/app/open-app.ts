@@ -4,10 +4,12 @@ import { AppStacks } from '../../functions/assembly/app-stacks';
 import { CdkplaneError } from '../../functions/core/errors';
 import { type Connection, inEnvironment } from '../../functions/store/backend';
 import type { AppOptions } from '../shared/flags';
+import { offerDeclared } from '../wording/sources';
 import { type AppStack, type LockedFolder, loadAssembly, reportFindings, stagesOf, synthFailed } from './assembly';
 import { readProject } from './project';
 import { lockForReading } from './read-lock';
 import { type Selection, selectStacks } from './select';
+import type { SynthOptions, SynthTarget } from './synth';
 
 export interface App extends LockedFolder {
   stacks: AppStack[];
@@ -27,28 +29,33 @@ export async function withApp<T>(
   selection: Selection,
   use: (app: App) => Promise<T>,
 ): Promise<T> {
-  const folder = await folderOf(connecting, options);
+  const folder = await folderOf(async () => {
+    // The app is told its account, so it cannot run before the installation is known.
+    const [connection, { targetIn }] = await Promise.all([connecting, import('./synth')]);
+    return targetIn(inEnvironment(connection, options.environment));
+  }, options);
   try {
     const { assembly, stacks: found } = loadAssembly(folder.directory);
     const all = new AppStacks(found, inEnvironment(await connecting, options.environment));
     const stacks = selectStacks(all, selection);
-    await reportFindings(assembly, stacks);
+    await reportFindings(assembly, stacks, options);
+    offerDeclared(stacks);
     return await use({ ...folder, stacks, all, stages: stagesOf(assembly, stacks) });
   } finally {
     await folder.unlock();
   }
 }
 
-async function folderOf(connecting: Promise<Connection>, options: AppOptions): Promise<LockedFolder> {
+/** The app's assembly. `findTarget` is called only if the app has to be run. */
+export async function folderOf(findTarget: () => Promise<SynthTarget>, options: SynthOptions): Promise<LockedFolder> {
   const project = readProject();
   const app = options.app ?? project.app;
   if (!app) {
     throw new CdkplaneError('INVALID_INPUT', 'There is no app here. Run this beside its cdk.json, or pass --app.');
   }
   if (isFolder(app)) return { directory: app, unlock: await lockForReading(app).catch(synthFailed) };
-  // The app is told its account, so it cannot run before the installation is known.
-  const [connection, { synthesize }] = await Promise.all([connecting, import('./synth')]);
-  return synthesize(inEnvironment(connection, options.environment), app, project, options);
+  const [target, { synthesize }] = await Promise.all([findTarget(), import('./synth')]);
+  return synthesize(target, app, project, options);
 }
 
 /** The selected stacks of each environment, with the connection to it. */

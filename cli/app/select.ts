@@ -31,18 +31,36 @@ function withUpstream(all: readonly AppStack[], stacks: readonly AppStack[]): Ap
   return all.filter((stack) => reached.has(stack.hierarchicalId));
 }
 
-export function selectStacks(app: AppStacks<AppStack>, { patterns, withDependencies }: Selection): AppStack[] {
-  const { all } = app;
-  if (all.length === 0) throw new CdkplaneError('INVALID_ASSEMBLY', 'The app has no stacks. Add a Stack to it.');
-  const pathOf = (pattern: string): string =>
-    (all.find((stack) => stack.hierarchicalId === pattern) ?? app.named(pattern))?.hierarchicalId ?? pattern;
+export class NoStacks extends CdkplaneError {
+  constructor() {
+    super('INVALID_ASSEMBLY', 'The app has no stacks. Add a Stack to it.');
+  }
+}
 
-  const paths = patterns.map(pathOf);
+function select(
+  all: readonly AppStack[],
+  { patterns, withDependencies }: Selection,
+  named: (name: string) => AppStack[],
+): AppStack[] {
+  if (all.length === 0) throw new NoStacks();
+  const paths = patterns.flatMap((pattern) => {
+    const found = all.some((stack) => stack.hierarchicalId === pattern) ? [] : named(pattern);
+    return found.length > 0 ? found.map((stack) => stack.hierarchicalId) : [pattern];
+  });
   // Each pattern is checked alone, so that a typo among valid names is reported.
   for (const path of paths) if (path === '' || matching(all, [path]).length === 0) throw noSuchStack(path, all);
   const matched = matching(all, paths);
   if (matched.length === 0) throw noSuchStack(paths.join(' '), all);
-  const selected = withDependencies ? withUpstream(all, matched) : matched;
+  return withDependencies ? withUpstream(all, matched) : matched;
+}
+
+/** Without an installation no environment comes first, so a name selects every stack that has it. */
+export function selectByName(all: readonly AppStack[], selection: Selection): AppStack[] {
+  return select(all, selection, (name) => all.filter((stack) => stack.stackName === name));
+}
+
+export function selectStacks(app: AppStacks<AppStack>, selection: Selection): AppStack[] {
+  const selected = select(app.all, selection, (name) => [app.named(name) ?? []].flat());
   app.assertDeployable(selected);
   return selected;
 }

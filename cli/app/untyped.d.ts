@@ -3,6 +3,7 @@
 declare module 'picomatch' {
   type Matcher = ((path: string) => boolean) & { state: { negated: boolean } };
   export default function picomatch(pattern: string, options: undefined, returnState: true): Matcher;
+  export default function picomatch(patterns: string[], options: { dot: boolean }): (path: string) => boolean;
 }
 
 declare module 'mime' {

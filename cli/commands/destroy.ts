@@ -6,6 +6,7 @@ import {
   addDeleteFlags,
   addRunFlags,
   approvalFlag,
+  concurrencyFlag,
   type RunOptions,
   storedPlanFlag,
   yesFlag,
@@ -21,6 +22,7 @@ export function register(program: Command): void {
     .option('--purge-events', "delete the stacks' history too")
     .addOption(storedPlanFlag('apply this stored plan of a destroy', [...APP_FIELDS, 'purgeEvents', 'requireApproval']))
     .addOption(approvalFlag())
+    .addOption(concurrencyFlag())
     .addOption(yesFlag('do not ask first'))
     .action(async (stacks: string[]) => {
       const options = command.optsWithGlobals<RunOptions>();

@@ -1,17 +1,17 @@
 import { clamp } from 'es-toolkit/math';
 import type { ReviewedPlan } from '../../functions/review/plan';
 import { type ReviewedStack, type ReviewOptions, review } from '../../functions/review/stack';
-import { DEFAULT_PREFIX } from '../../infra/names';
-import { controlPlaneFlags, flagsOf } from '../shared/command-text';
+import { appFlags, controlPlaneFlags, flagsOf } from '../shared/command-text';
 import type { PlanOptions } from '../shared/flags';
 import type { GlobalOptions } from '../shared/options';
 import { colorsFor } from '../shared/output';
+import { inCliWords } from '../wording/translate';
 import { markdownLines } from './markdown';
 import { riskLines, type Screen, terminalLines } from './terminal';
 
 interface DiffOptions
   extends ReviewOptions,
-    Partial<Pick<PlanOptions, 'app' | 'template' | 'release' | keyof GlobalOptions>> {
+    Partial<Pick<PlanOptions, 'app' | 'context' | 'environment' | 'template' | 'release' | keyof GlobalOptions>> {
   markdown?: boolean;
 }
 
@@ -23,6 +23,12 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
   return { colors: colorsFor(stream), width: clamp(stream.columns || WIDEST, NARROWEST, WIDEST) };
 }
 
+const reworded = (stack: ReviewedStack): ReviewedStack => ({
+  ...stack,
+  refusals: stack.refusals?.map((refusal) => ({ ...refusal, message: inCliWords(refusal.message, refusal.code) })),
+  warnings: stack.warnings?.map((warning) => inCliWords(warning)),
+});
+
 /**
  * The lines that show a dry run's or a plan's stacks on `stream`. With `plan`, they end with its id and the command
  * that applies it. Only Markdown has the warnings, because at a terminal they belong on stderr.
@@ -32,9 +38,9 @@ export function renderDiff(
   options: DiffOptions = {},
   { plan, stream = process.stdout }: { plan?: ReviewedPlan; stream?: NodeJS.WriteStream } = {},
 ): string[] {
-  const { app, template, release, prefix = DEFAULT_PREFIX } = options;
-  const flags = flagsOf({ app, template, release }) + controlPlaneFlags({ ...options, prefix });
-  const reviewed = review(stacks, { ...options, flags });
+  const { template, release } = options;
+  const flags = appFlags(options) + flagsOf({ template, release }) + controlPlaneFlags(options);
+  const reviewed = review(stacks.map(reworded), { ...options, flags });
   return options.markdown ? markdownLines(reviewed, plan) : terminalLines(reviewed, plan, screenOf(stream));
 }
 

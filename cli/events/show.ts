@@ -8,7 +8,7 @@ import type { RunView } from '../../functions/query/routes/get-run';
 import type { RunList } from '../../functions/query/routes/list-runs';
 import { isSignal } from '../run/no-wait';
 import { Api } from '../shared/api';
-import { flagsOf } from '../shared/command-text';
+import { controlPlaneFlags, flagsOf } from '../shared/command-text';
 import { apiAddressOf, type EnvironmentOptions } from '../shared/environments/locate';
 import { exitCodeOf } from '../shared/failure';
 import type { GlobalOptions } from '../shared/options';
@@ -50,7 +50,7 @@ async function showRuns(api: Api, name: string, options: EventsOptions): Promise
   if (runs.length === 0) progress(`${stackName} has no ${result || command ? 'such' : 'recorded'} runs.`);
   else
     progress(
-      `\nFor a run's events: cdkplane events ${name} --run <id>${flagsOf({ environment: options.environment })}`,
+      `\nFor a run's events: cdkplane events ${name} --run <id>${flagsOf({ environment: options.environment })}${controlPlaneFlags(options)}`,
     );
 }
 

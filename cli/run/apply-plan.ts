@@ -4,6 +4,7 @@ import { type ApprovalOptions, canAsk, noQuestions } from '../approval/questions
 import type { AppOptions } from '../shared/flags';
 import { provenanceOf } from '../shared/provenance';
 import { requireFeature, type Session } from '../shared/session';
+import { offerDeployed } from '../wording/sources';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
 import type { CarryOptions } from './perform';
@@ -19,6 +20,8 @@ export async function applyPlan(
 ): Promise<void> {
   requireFeature(session, 'planId', 'stored plans');
   const plan = await readPlan(session.backend.work, planId.trim());
+  const stackNames = plan.stacks.map(qualifiedName);
+  offerDeployed(session, stackNames);
   const input = { planId: plan.planId, ...(names.length > 0 && naming(names)) };
   if (options.dryRun) {
     // Only the control plane can tell whether the plan is stale.
@@ -30,7 +33,6 @@ export async function applyPlan(
     return printPlan(plan, options);
   }
 
-  const stackNames = plan.stacks.map(qualifiedName);
   // The control plane says why any other plan cannot be applied.
   if (plan.assetsToBuild && plan.status === 'ready' && plan.command === machine) {
     await (await import('../app/plan-assets')).buildMissing(session, plan.assetsToBuild, stackNames, options);

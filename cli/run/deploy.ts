@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CdkplaneError } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
+import { NoStacks } from '../app/select';
 import type { ClientPin } from '../app/stage';
 import { uploadForRun } from '../app/uploads';
 import { type ApprovalOptions, canAsk, chosenLevels, questionsOfDeploy } from '../approval/questions';
@@ -16,7 +17,7 @@ import type { CarryOptions } from './perform';
 import { planFields, withSource } from './source';
 import { uploadFor } from './upload';
 
-type DeployOptions = PlanOptions & CarryOptions & ApprovalOptions;
+export type DeployOptions = PlanOptions & CarryOptions & ApprovalOptions & { ignoreNoStacks?: boolean };
 
 const newPin = (kind: ClientPin['kind']): ClientPin => ({ id: `cli-${randomUUID()}`, kind });
 
@@ -28,6 +29,15 @@ function ownReasonsOf(patterns: string[], stages: string[], { all, release }: Pl
 }
 
 export async function deploy(opening: Promise<Session>, patterns: string[], options: DeployOptions): Promise<void> {
+  try {
+    await deployStacks(opening, patterns, options);
+  } catch (error) {
+    if (!(error instanceof NoStacks && options.ignoreNoStacks)) throw error;
+    printResult(options, { stacks: [] }, ['The app has no stacks, so nothing was deployed.']);
+  }
+}
+
+async function deployStacks(opening: Promise<Session>, patterns: string[], options: DeployOptions): Promise<void> {
   if (options.dryRun && options.plan === undefined) return (await import('./diff')).diff(opening, patterns, options);
   if (options.detach && options.outputsFile) {
     throw new CdkplaneError('INVALID_INPUT', '--outputs-file has to wait for the run. Leave out --detach.');

@@ -7,6 +7,7 @@ import type { AppOptions, DeleteOptions, RunOptions } from '../shared/flags';
 import { printResult, printWarnings } from '../shared/output';
 import { provenanceOf } from '../shared/provenance';
 import { requireFeature, type Session } from '../shared/session';
+import { offerDeployed } from '../wording/sources';
 import { applyPlan } from './apply-plan';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
@@ -25,6 +26,7 @@ export async function destroy(opening: Promise<Session>, names: string[], option
   if (levels?.length) requireFeature(session, 'requireApproval', 'approvals');
   const stackNames = (await stacksNamed(session, names, options)).map(qualifiedName);
   if (stackNames.length === 0) return printResult(options, { stacks: [] }, ['None of these stacks is deployed.']);
+  offerDeployed(session, stackNames);
 
   const { purgeEvents, allowUnaddressed, retain, skipFinalSnapshot, yes } = options;
   const input = { ...naming(stackNames), purgeEvents, allowUnaddressed, retain, skipFinalSnapshot };

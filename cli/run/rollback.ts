@@ -3,6 +3,7 @@ import { type EnvironmentOptions, locateTyped } from '../shared/environments/loc
 import type { RunOptions } from '../shared/flags';
 import { provenanceOf } from '../shared/provenance';
 import type { Session } from '../shared/session';
+import { offerDeployed } from '../wording/sources';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
 import { printDryRun } from './preview';
@@ -15,6 +16,7 @@ interface RollbackOptions extends RunOptions, EnvironmentOptions {
 export async function rollback(opening: Promise<Session>, name: string, options: RollbackOptions): Promise<void> {
   const session = await opening;
   const stackName = qualifiedName(locateTyped(session, name, options));
+  offerDeployed(session, [stackName]);
   const input = { stackName, skip: options.skip, skipFinalSnapshot: options.skipFinalSnapshot };
   if (options.dryRun) return printDryRun(await dryRun(session, 'rollback', input), options);
   const provenance = await provenanceOf(session, options);

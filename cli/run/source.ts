@@ -8,6 +8,7 @@ import { type Staged, type Staging, stageApp, stageTemplate } from '../app/stage
 import { locateTyped } from '../shared/environments/locate';
 import { PLAN_FIELDS, type PlanOptions } from '../shared/flags';
 import { requireFeature, type Session } from '../shared/session';
+import { offerDeployed } from '../wording/sources';
 
 interface Source {
   session: Session;
@@ -40,6 +41,7 @@ export async function withSource<T>(
   const oneStack = async (): Promise<Pick<Source, 'session' | 'stackNames' | 'stages'>> => {
     const session = await opening;
     const stackNames = patterns.map((name) => qualifiedName(locateTyped(session, name, options)));
+    offerDeployed(session, stackNames);
     return { session, stackNames, stages: [] };
   };
   if (release !== undefined) {
@@ -74,7 +76,9 @@ export async function withSource<T>(
       const { uri, assets } = await stageApp(session, app, staging);
       return { fields: { assembly: uri, moves, ...naming(names), environment }, assets };
     };
-    return use({ session, stackNames: locations.map(qualifiedName), stages: app.stages, stage });
+    const stackNames = locations.map(qualifiedName);
+    offerDeployed(session, stackNames);
+    return use({ session, stackNames, stages: app.stages, stage });
   });
 }
 

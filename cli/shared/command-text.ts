@@ -1,9 +1,10 @@
 import { DEFAULT_PREFIX } from '../../infra/names';
+import type { AppOptions } from './flags';
 import type { GlobalOptions } from './options';
 
 // These write parts of a command that the user may paste into a shell.
 
-const quoted = (word: string): string => (/^[\w.@+=/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string => (/^[\w.@+=/:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** Each flag that has a value, after a space. */
 export function flagsOf(values: Record<string, string | undefined>): string {
@@ -13,6 +14,12 @@ export function flagsOf(values: Record<string, string | undefined>): string {
 }
 
 /** The flags that chose the control plane. */
-export function controlPlaneFlags({ profile, region, prefix }: GlobalOptions): string {
+export function controlPlaneFlags({ profile, region, prefix }: Partial<GlobalOptions>): string {
   return flagsOf({ profile, region, prefix: prefix === DEFAULT_PREFIX ? undefined : prefix });
+}
+
+/** The flags that chose the app, and what it declares. */
+export function appFlags({ app, context = {}, environment }: AppOptions): string {
+  const values = Object.entries(context).map(([key, value]) => flagsOf({ context: `${key}=${value}` }));
+  return flagsOf({ app }) + values.join('') + flagsOf({ environment });
 }

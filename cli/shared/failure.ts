@@ -1,6 +1,7 @@
 import { isAccessDenied } from '../../functions/core/aws-errors';
 import { CdkplaneError, type Failure, messageOf, nameOf } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
+import { inCliWords, learnConstructsIn } from '../wording/translate';
 import { printJson, progress } from './output';
 
 export const INTERRUPTED_EXIT_CODE = 130;
@@ -31,9 +32,21 @@ export function failureOf(error: unknown): Failure {
   return { code: 'INTERNAL_ERROR', message: message + hint };
 }
 
+/** The JSON keeps the control plane's own message, as the console and the API give it. */
 export function printFailure(failure: Failure, json: boolean): void {
   if (json) printJson({ error: failure });
-  progress(`${failure.code}: ${failure.message.split('\n').map(clean).join('\n')}`);
+  progress(`${failure.code}: ${inCliWords(failure.message, failure.code).split('\n').map(clean).join('\n')}`);
+}
+
+/** Prints what a command threw, with the construct paths of the resources that it names. */
+export async function explainFailure(error: unknown, options: { json?: boolean; verbose?: boolean }): Promise<Failure> {
+  const failure = failureOf(error);
+  await learnConstructsIn(failure.message);
+  printFailure(failure, Boolean(options.json));
+  if (options.verbose && error instanceof Error && !(error instanceof CdkplaneError)) {
+    for (const line of error.stack?.split('\n') ?? []) progress(`  ${clean(line)}`);
+  }
+  return failure;
 }
 
 /** 2 means partly done. As in cdkd, that includes a destroy that an importing stack holds up. */

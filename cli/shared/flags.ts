@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DeployInput } from '../../functions/protocol/input';
 import { environmentFlag } from './environments/flag';
-import type { GlobalOptions } from './options';
+import { addSwitch, type GlobalOptions, PROGRESS_MODES } from './options';
 
 // Several commands share these groups of flags. Each group follows the type of its parsed options.
 
@@ -11,17 +11,29 @@ export interface AppOptions {
   context?: Record<string, string>;
   output?: string;
   lookups?: boolean;
+  build?: string;
+  strict?: boolean;
+  debug?: boolean;
+  pathMetadata?: boolean;
+  assetMetadata?: boolean;
+  validation?: boolean;
 }
 
-export const APP_FIELDS = ['app', 'context', 'output', 'lookups'] as const;
+export const APP_FIELDS = ['app', 'context', 'output', 'lookups', 'build'] as const;
 
 export function addAppFlags(command: Command): Command {
-  return command
+  command
     .option('-a, --app <command>', 'the command that runs the CDK app, or a cdk.out folder (default: from cdk.json)')
     .option('-c, --context <key=value>', 'a context value; repeat it for more', assignments)
     .option('-o, --output <folder>', 'where to synthesize to (default: cdk.out)')
-    .option('--no-lookups', 'fail instead of looking up missing context')
-    .addOption(environmentFlag("where stacks that name no environment are (default: the control plane's own)"));
+    .addOption(environmentFlag("where stacks that name no environment are (default: the control plane's own)"))
+    .option('--build <command>', 'a command to run before the app (default: from cdk.json)')
+    .option('--strict', 'fail if the app has warnings');
+  addSwitch(command, '--no-lookups', 'fail instead of looking up missing context');
+  addSwitch(command, '--no-path-metadata', 'leave construct paths out of the templates');
+  addSwitch(command, '--no-asset-metadata', "leave the assets' paths out of the templates");
+  addSwitch(command, '--no-validation', "skip the CDK's own checks of the templates");
+  return addSwitch(command, '--debug', 'have the app record where each construct was made, which is slow');
 }
 
 export interface DeleteOptions {
@@ -79,10 +91,18 @@ export interface PlanOptions
   moves?: string[];
 }
 
-export function addPlanFlags(command: Command): Command {
-  return addDeleteFlags(addAppFlags(command))
+/** These make sense on every deploy of a watch. */
+export function addStackFlags(command: Command): Command {
+  return addAppFlags(command)
     .option('--all', 'every stack of the app, which is also the default')
     .option('-e, --exclusively', 'only the named stacks, without those that they depend on')
+    .option('--previous-parameters', 'a parameter that is left out keeps its last value')
+    .option('--parameters <[stack:]name=value>', 'a parameter value; repeat it for more', assignments)
+    .option('-t, --tags <key=value>', "a stack tag, instead of the app's; repeat it for more", assignments);
+}
+
+export function addPlanFlags(command: Command): Command {
+  return addDeleteFlags(addStackFlags(command))
     .option('--ignore-cloud-formation', 'deploy although CloudFormation has a stack of the same name')
     .option('--ignore-other-prefixes', 'deploy although the stack has state under another state prefix')
     .option('--cloud-formation-fallback', 'use CloudFormation for the types and transforms that cdkplane lacks')
@@ -94,9 +114,6 @@ export function addPlanFlags(command: Command): Command {
         'all',
       ]),
     )
-    .option('--previous-parameters', 'a parameter that is left out keeps its last value')
-    .option('--parameters <[stack:]name=value>', 'a parameter value; repeat it for more', assignments)
-    .option('-t, --tags <key=value>', "a stack tag, instead of the app's; repeat it for more", assignments)
     .option('--prefer-sdk-route <type:property>', 'keep the SDK provider, and leave this property out', list)
     .option('--pin-cc-api <address>', 'do not return this resource to its SDK provider in this deploy', list)
     .option('--recreate-via-cc-api <address>', 'destroy this resource, and create it through Cloud Control', list)
@@ -120,12 +137,14 @@ export interface RunOptions extends GlobalOptions {
   executionArnFile?: string;
   lockTimeoutSeconds?: number;
   resourceTimeoutSeconds?: number;
+  concurrency?: number;
 }
 
 export function addRunFlags(command: Command): Command {
   return command
     .option('--dry-run', 'show the changes, and make none')
     .addOption(messageFlag())
+    .addOption(progressFlag())
     .option('--detach', 'start the run, and do not follow it')
     .option('--execution-arn-file <file>', "write the execution's ARN to this file, for `cancel --execution`")
     .option('--lock-timeout-seconds <n>', 'how long to queue behind another run (default: 900)', wholeNumber)
@@ -164,6 +183,17 @@ export const approvalFlag = (): Option =>
     '--require-approval <level>',
     'when to stop for approval: never, or any of broadening, destructive, parameter-reset and any-change',
   ).argParser(list);
+
+export const progressFlag = (): Option =>
+  new Option('--progress <mode>', 'how a run is shown (default: bar at a terminal, else events)').choices(
+    PROGRESS_MODES,
+  );
+
+export const concurrencyFlag = (): Option =>
+  new Option('--concurrency <n>', 'how many stacks may run at once (default, and at most: 10)').argParser((value) => {
+    if (wholeNumber(value) > 0) return Number(value);
+    throw new InvalidArgumentError('Give at least 1.');
+  });
 
 export const messageFlag = (): Option => new Option('-m, --message <text>', 'a note for the history');
 

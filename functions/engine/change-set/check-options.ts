@@ -105,7 +105,7 @@ function resolve(
     if (fitting[0]) return [[given, fitting[0]]];
     if (isPartial) return [];
     const problem = NOTHING_FITS[option] ?? 'there is no resource with that logical id or construct path';
-    const listing = option === 'import' ? 'diff' : 'state show';
+    const listing = option === 'import' ? 'diff' : 'state show STACK';
     const hint =
       didYouMean(given, candidates.flatMap(addressesOf)) || ` \`cdkplane ${listing}\` lists the logical ids.`;
     throw invalid(`"${option}" names ${given}, and ${problem}.${hint}`);
