@@ -61,5 +61,5 @@ test('a load balancer is compared in its declared attributes and mappings', asyn
     DescribeLoadBalancerAttributes: { Attributes },
   };
   const balancer = readingsOf('AWS::ElasticLoadBalancingV2::LoadBalancer', 'arn:balancer');
-  expect(await balancer.differences(declared, replies)).toEqual({ 'LoadBalancerAttributes.0.Value': 'false' });
+  expect(await balancer.differences(declared, replies)).toEqual({ 'LoadBalancerAttributes.0.Value': false });
 });
