@@ -5,6 +5,7 @@ import { openSite } from '../install/site';
 import type { GlobalOptions } from '../shared/options';
 import { colorsFor, printResult } from '../shared/output';
 import { openSession, type Session } from '../shared/session';
+import { inCliWords } from '../wording/translate';
 import { type CheckResult, ok, runChecks, type Status } from './check';
 import { controlPlaneChecks } from './control-plane';
 import { environmentChecks } from './environment';
@@ -50,7 +51,7 @@ function render(checks: readonly CheckResult[], home: string): string[] {
   const row = ({ name, status, message, remedy }: CheckResult): string[] => [
     // An error from AWS does not say which check it belongs to.
     `  ${colors[COLORS[status]](status.padEnd(STATUS_WIDTH))} ${status === 'ok' ? '' : `${name}: `}${clean(message)}`,
-    ...(remedy ? [`  ${' '.repeat(STATUS_WIDTH)} ${clean(remedy)}`] : []),
+    ...(remedy ? [`  ${' '.repeat(STATUS_WIDTH)} ${clean(inCliWords(remedy))}`] : []),
   ];
   const counts = Object.entries(countBy(checks, ({ status }): Status => status));
   return [

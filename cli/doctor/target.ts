@@ -25,7 +25,7 @@ export async function policiesOf(client: IAMClient, role: Role, command: string)
   const pages = await collect(paginateListAttachedRolePolicies({ client }, { RoleName }));
   const policies = pages.flatMap(({ AttachedPolicies = [] }) => AttachedPolicies.map(({ PolicyName }) => PolicyName));
   if (policies.length === 0) {
-    const remedy = `Attach the policies again, or name others with \`cdkplane ${command} --provisioning-policy\`.`;
+    const remedy = `Attach the policies again, or name others with \`cdkplane ${command} --provisioning-policy ARN\`.`;
     return warning(`The role ${RoleName} has no managed policy, so deploys may be refused.`, remedy);
   }
   const boundary = role.PermissionsBoundary?.PermissionsBoundaryArn;
