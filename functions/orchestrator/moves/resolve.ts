@@ -71,7 +71,7 @@ class Resolver {
     } else {
       const hint = didYouMean(from.text, this.recorded.addresses) || this.outsideHint(from);
       throw refusal(
-        `no stack of this deploy has ${from.text}.${hint || ' `cdkplane state show` lists what they have.'}`,
+        `no stack of this deploy has ${from.text}.${hint || ' `cdkplane state show STACK` lists what one has.'}`,
       );
     }
     return [];
