@@ -15,15 +15,20 @@ import * as releases from './commands/releases';
 import * as rollback from './commands/rollback';
 import * as state from './commands/state';
 import * as ui from './commands/ui';
-import { exitCodeOf, failureOf, INTERRUPTED_EXIT_CODE, Interrupted, printFailure } from './shared/failure';
-import { addGlobalOptions, applyAwsOptions, type GlobalOptions } from './shared/options';
-import { printJson } from './shared/output';
+import { exitCodeOf, explainFailure, INTERRUPTED_EXIT_CODE, Interrupted } from './shared/failure';
+import { addGlobalOptions, applyAwsOptions, applyColor, type GlobalOptions, isCi } from './shared/options';
+import { printJson, progress } from './shared/output';
+import { beginInvocation } from './wording/translate';
+import { type Respelled, respell } from './cdk/arguments';
+import * as inspect from './commands/inspect';
+import { clean } from '../functions/events/render';
 
 /** Each module only declares flags, and imports its action when that runs, so that `--help` loads no SDK. */
 const COMMANDS = [
   local,
   install,
   doctor,
+  inspect,
   deploy,
   destroy,
   rollback,
@@ -37,26 +42,45 @@ const COMMANDS = [
   ui,
 ];
 
-/** Runs one command line. A failure is printed, sets the exit code and is returned; nothing is thrown. */
-export async function runCli(args: readonly string[]): Promise<Failure | undefined> {
-  // The flag is read before parsing, because a usage error must also be printed as JSON.
-  const json = args.includes('--json');
-  let commandName = '';
+export function createProgram(): Command {
   const program = new Command('cdkplane')
     .description('Deploys CDK apps without CloudFormation, from a control plane inside your AWS account.')
     .version(VERSION)
     .configureHelp({ showGlobalOptions: true })
-    .exitOverride()
-    .hook('preAction', async (_, command) => {
-      commandName = command.name();
-      const { profile } = (await import('./app/project')).readProject();
-      applyAwsOptions({ profile, ...command.optsWithGlobals<GlobalOptions>() });
-    });
+    .exitOverride();
   addGlobalOptions(program);
   for (const { register } of COMMANDS) register(program, runCli);
+  return program;
+}
+
+/** Completes a parsed command from cdk.json and the environment, and sets up the process for it. */
+async function prepare(program: Command, command: Command, { args, notes }: Respelled): Promise<void> {
+  const [{ readProject }, { applySettings }] = await Promise.all([import('./app/project'), import('./cdk/settings')]);
+  const project = readProject();
+  for (const note of [...notes, ...applySettings(command, project)]) progress(clean(`Note: ${note}`));
+  program.setOptionValue('ci', program.getOptionValue('ci') ?? isCi(process.env));
+  const options = command.optsWithGlobals<GlobalOptions>();
+  applyAwsOptions({ profile: project.profile, region: project.region, ...options });
+  applyColor(options);
+  beginInvocation(args, options);
+}
+
+/** Runs one command line. A failure is printed, sets the exit code and is returned; nothing is thrown. */
+export async function runCli(typed: readonly string[]): Promise<Failure | undefined> {
+  const program = createProgram();
+  // The flag is read before parsing, because a usage error must also be printed as JSON.
+  let json = typed.includes('--json');
+  let commandName = '';
+  beginInvocation(typed);
 
   try {
-    await program.parseAsync(args, { from: 'user' });
+    const respelled = respell(program, typed);
+    json = respelled.args.includes('--json');
+    program.hook('preAction', (_, command) => {
+      commandName = command.name();
+      return prepare(program, command, respelled);
+    });
+    await program.parseAsync(respelled.args, { from: 'user' });
     return undefined;
   } catch (error) {
     if (error instanceof CommanderError) {
@@ -67,8 +91,7 @@ export async function runCli(args: readonly string[]): Promise<Failure | undefin
       process.exitCode = error.exitCode;
       return failure;
     }
-    const failure = failureOf(error);
-    printFailure(failure, json);
+    const failure = await explainFailure(error, { ...program.opts(), json });
     process.exitCode = error instanceof Interrupted ? INTERRUPTED_EXIT_CODE : exitCodeOf(failure, commandName);
     return failure;
   }
