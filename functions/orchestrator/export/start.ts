@@ -1,7 +1,7 @@
 import { CdkplaneError } from '../../core/errors';
 import { parseInput } from '../../core/input';
 import { newTimedId } from '../../core/timed-id';
-import { type ExportCursor, type ExportInput, type ExportOutput, exportInput } from '../../protocol/export';
+import type { ExportOutput } from '../../protocol/export';
 import { inEnvironment } from '../../store/backend';
 import { locate } from '../../store/environments/locate';
 import { readNotedState } from '../../store/export/progress';
@@ -9,6 +9,7 @@ import { assertRootStackName } from '../execution/stack-names';
 import type { PlanningContext } from '../planning/prepare-run';
 import { StackTree } from '../planning/stack-tree';
 import { outputFor, withoutState } from './phases/close';
+import { type ExportCursor, type ExportInput, exportInput } from './phases/cursor';
 import { assessExport } from './plan';
 
 /** It takes no lock and writes nothing. */

@@ -1,7 +1,7 @@
 import { S3Client } from '@aws-sdk/client-s3';
 import { qualifiedName } from '../../../core/environment';
 import { CdkplaneError } from '../../../core/errors';
-import type { ExportCursor, Obstacle } from '../../../protocol/export';
+import type { Obstacle } from '../../../protocol/export';
 import { Bucket } from '../../../store/bucket';
 import { readNotedState } from '../../../store/export/progress';
 import { takeLock } from '../../../store/lock';
@@ -10,6 +10,7 @@ import { claimOf } from '../../checkpoint/persist';
 import { StackTree } from '../../planning/stack-tree';
 import { assessExport, pinIdOf } from '../plan';
 import { exportPlanFormat, exportPlanKey } from '../plan/model';
+import type { ExportCursor } from './cursor';
 import { type ExportTask, goTo, markerOf, readProgress, writeProgress } from './export-run';
 import { lockedBy } from './lock';
 

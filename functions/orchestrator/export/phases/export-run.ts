@@ -1,10 +1,10 @@
 import { CdkplaneError } from '../../../core/errors';
 import type { JsonObject } from '../../../core/json';
-import type { ExportCursor } from '../../../protocol/export';
 import { type ExportProgress, type NotedState, noteProgress, readNotedState } from '../../../store/export/progress';
 import type { OpenRun } from '../../../store/open-run';
 import type { PlanningContext } from '../../planning/prepare-run';
 import { type ExportPlan, exportPlanFormat, exportPlanKey } from '../plan/model';
+import type { ExportCursor } from './cursor';
 
 const LONGEST_WAIT_SECONDS = 30;
 const LOOKS_PER_EXTRA_SECOND = 3;

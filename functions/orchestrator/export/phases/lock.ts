@@ -1,7 +1,6 @@
 import { collect } from '../../../core/collect';
 import { qualifiedName } from '../../../core/environment';
 import { CdkplaneError } from '../../../core/errors';
-import type { ExportCursor } from '../../../protocol/export';
 import { formatDocument } from '../../../store/document';
 import { readNotedState } from '../../../store/export/progress';
 import { NESTED_SEPARATOR } from '../../../store/keys';
@@ -11,6 +10,7 @@ import { claimOf } from '../../checkpoint/persist';
 import { recordDiscarded } from '../../history/run-events';
 import { isRunning } from '../../lifecycle/acquire';
 import { describeHolder } from '../../lifecycle/queue';
+import type { ExportCursor } from './cursor';
 import { type ExportTask, goTo, lookAgain, markerOf, Superseded, writeProgress } from './export-run';
 import { recordStart } from './history';
 

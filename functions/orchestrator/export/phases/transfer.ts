@@ -4,7 +4,6 @@ import { CdkplaneError } from '../../../core/errors';
 import { same } from '../../../core/json';
 import { NESTED_STACK } from '../../../core/resource-types';
 import { listed } from '../../../engine';
-import type { ExportCursor } from '../../../protocol/export';
 import { openDecrypter } from '../../../secrets/encryption';
 import type { ExportProgress } from '../../../store/export/progress';
 import { describeStack, hasFailed, isBusy, logicalIdsOf, readTemplate, reasonOfFailure } from '../cloudformation/reads';
@@ -12,6 +11,7 @@ import { advanceImport, createStack, protectStack, type StackRequest, updateStac
 import { templateUrlOf } from '../plan';
 import type { ExportStep } from '../plan/model';
 import { isEmptyTemplate } from '../plan/templates';
+import type { ExportCursor } from './cursor';
 import {
   type ExportTask,
   goTo,

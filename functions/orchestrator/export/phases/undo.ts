@@ -1,12 +1,12 @@
 import { CdkplaneError } from '../../../core/errors';
 import type { Target } from '../../../core/target';
-import type { ExportCursor } from '../../../protocol/export';
 import type { ExportProgress } from '../../../store/export/progress';
 import { pinKey } from '../../../store/pins';
 import { describeStack, isBusy, readTemplate } from '../cloudformation/reads';
 import { deleteStack } from '../cloudformation/writes';
 import { pinIdOf } from '../plan';
 import { isEmptyTemplate, retainsAll } from '../plan/templates';
+import type { ExportCursor } from './cursor';
 import { type ExportTask, goTo, lookAgain, readProgress, writeProgress } from './export-run';
 
 /** CloudFormation's reads may lag behind a delete that it has accepted. */

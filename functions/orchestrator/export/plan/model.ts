@@ -9,7 +9,6 @@ export const PLACEHOLDER = 'CdkplaneExportPlaceholder';
 const texts = z.record(z.string(), z.string());
 
 const importSchema = z.object({ logicalId: z.string(), type: z.string(), identifier: texts });
-export type ResourceToImport = z.output<typeof importSchema>;
 
 const stepSchema = z.object({
   /** Our name for the stack. */
