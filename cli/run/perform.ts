@@ -7,7 +7,7 @@ import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output
 import { executionPrefix, startExecution } from '../shared/execution';
 import type { RunOptions } from '../shared/flags';
 import { progress, writeResultFile } from '../shared/output';
-import type { Session } from '../shared/session';
+import { requireFeature, type Session } from '../shared/session';
 import { follow } from './follow';
 import { resultsSoFar, type StackResult, succeededOf } from './no-wait';
 import { outputOf, type RunMachine, stacksOf } from './report';
@@ -45,6 +45,8 @@ interface AwaitingApproval {
 /** Returns the execution's ARN. */
 export async function start(session: Session, request: RunRequest, options: CarryOptions): Promise<string> {
   const { machine, input, provenance, name = randomUUID(), alongside } = request;
+  const concurrency = request.stackNames.length > 1 ? options.concurrency : undefined;
+  if (concurrency) requireFeature(session, 'concurrency', '--concurrency');
   // The file comes first, so that a job which is killed at any moment can still cancel what it started.
   if (options.executionArnFile) {
     await writeResultFile(options.executionArnFile, executionPrefix(session, machine) + name);
@@ -56,6 +58,7 @@ export async function start(session: Session, request: RunRequest, options: Carr
     noWait: options.wait === false || undefined,
     lockTimeoutSeconds: options.lockTimeoutSeconds,
     resourceTimeoutSeconds: options.resourceTimeoutSeconds,
+    concurrency,
   };
   const executionArn = await startExecution(session, machine, { ...input, ...steering, ...provenance }, name);
   if (!options.detach) progress(`Started ${executionArn}`);
