@@ -5,12 +5,12 @@ import { addRunFlags, yesFlag } from '../shared/flags';
 export function register(program: Command): void {
   const state = program.command('state').description('read what is deployed, or forget a resource');
 
-  const list = state.command('list').alias('ls').description('list the deployed stacks');
+  const list = state.command('list').alias('ls').description('list the deployed stacks, each with its status');
   list.action(async () => (await import('../state/show')).listState(list.optsWithGlobals()));
 
   const show = state
     .command('show')
-    .description("show a stack's resources, their layers and its outputs")
+    .description("show a stack's status, its resources and its outputs")
     .argument('<stack>')
     .addOption(environmentFlag())
     .option('--stack-region <region>', "the stack's region, where the bucket holds several");

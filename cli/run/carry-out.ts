@@ -1,13 +1,14 @@
-import { qualifiedName } from '../../functions/core/environment';
+import { parseQualifiedName, qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import type { RunOutput } from '../../functions/protocol/output';
 import { noQuestions, type Questions } from '../approval/questions';
 import { reasonsIn, warnOf } from '../approval/reasons';
-import { printResult, printWarnings } from '../shared/output';
+import { renderEnded, renderResult } from '../display/summary';
+import { printResult, printWarnings, progress } from '../shared/output';
 import type { Session } from '../shared/session';
 import { dryRun } from './dry-run';
 import { type CarryOptions, type RunRequest, resultsOf, start } from './perform';
-import { renderResult, report, reportDetached } from './report';
+import { report, reportDetached } from './report';
 
 /** With `--detach` nobody would see an execution stop for approval, so a dry run first tells whether it will. */
 async function willStop(session: Session, { machine, input }: RunRequest, { levels }: Questions): Promise<boolean> {
@@ -32,6 +33,17 @@ function reportDeclined(planId: string, finished: RunOutput[], { machine }: RunR
   printWarnings(finished);
 }
 
+/** An error is about to end the command, and some stacks may be finished already. */
+function reportUnanswered({ flags }: Session, finished: RunOutput[], { machine, stackNames }: RunRequest): void {
+  if (finished.length === 0) return;
+  const stacks = stackNames.map((name) => ({
+    ...parseQualifiedName(name),
+    output: finished.find((stack) => qualifiedName(stack) === name),
+  }));
+  progress(['', ...renderEnded(stacks, machine, flags)].join('\n'));
+  printWarnings(finished);
+}
+
 /**
  * Starts the run, follows it and prints its result. Whenever an execution stops for approval, this asks, and applies
  * the stored plan in another. No lock is held while a person decides.
@@ -51,7 +63,7 @@ export async function carryOut(
   for (let isApproved = false; ; isApproved = true) {
     const executionArn = await start(session, next, { ...options, detach });
     if (detach) return reportDetached(executionArn, next.stackNames, options);
-    const following = resultsOf(session, executionArn, next, options);
+    const following = resultsOf(session, executionArn, next, options, finished);
     const ended = await (isApproved ? following.catch(explainIfStale) : following);
     if (Array.isArray(ended)) {
       if (options.detach) return reportDetached(executionArn, next.stackNames, options);
@@ -62,7 +74,10 @@ export async function carryOut(
 
     finished.push(...ended.finished);
     const { askToApprove } = await import('../approval/ask');
-    const plan = await askToApprove(session, ended, questions, options);
+    const plan = await askToApprove(session, ended, questions, options).catch((error: unknown) => {
+      reportUnanswered(session, finished, request);
+      throw error;
+    });
     if (!plan) return reportDeclined(ended.planId, finished, request, options);
     next = {
       machine,

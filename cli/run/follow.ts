@@ -3,6 +3,7 @@ import { parseQualifiedName } from '../../functions/core/environment';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import { hasEndedLongWait } from '../../functions/events/waits';
+import { progressMode } from '../display/mode';
 import { awaitExecution } from '../shared/execution';
 import { INTERRUPTED_EXIT_CODE } from '../shared/failure';
 import type { GlobalOptions } from '../shared/options';
@@ -29,6 +30,14 @@ const refOf = ({ stackName, environment, runId }: RunWatcher): RunRef => ({ stac
 /** Prints the events that are new. `executionStart` is passed on to `RunWatcher.news`. */
 type Show = (executionStart?: Date) => Promise<void>;
 
+/** Returns the way to take the display off the screen. Only a command at a terminal loads it. */
+async function showRuns(watchers: readonly RunWatcher[]): Promise<(() => void) | undefined> {
+  if (progressMode() !== 'bar') return undefined;
+  const startedAt = Date.now();
+  const [{ showLive }, { layOutRuns }] = await Promise.all([import('../display/screen'), import('../display/layout')]);
+  return showLive((frame) => layOutRuns(watchers, startedAt, frame));
+}
+
 /** Runs `wait`, which calls `show` to print new events. Ctrl-C detaches, and the runs continue. */
 export async function watching<Result>(
   { executionArn, watchers }: Watched,
@@ -51,6 +60,7 @@ export async function watching<Result>(
   };
 
   process.once('SIGINT', detach);
+  const hide = await showRuns(watchers);
   try {
     return await wait(async (executionStart) => {
       const lines = await Promise.all(watchers.map((watcher) => watcher.news(executionStart).catch(warn)));
@@ -61,6 +71,7 @@ export async function watching<Result>(
     if (!(error instanceof CdkplaneError)) explain('The run can no longer be followed.');
     throw error;
   } finally {
+    hide?.();
     process.off('SIGINT', detach);
   }
 }

@@ -1,7 +1,7 @@
 import { qualifiedName } from '../../functions/core/environment';
 import { clean } from '../../functions/events/render';
 import type { StoredEvent } from '../../functions/events/stored';
-import { outcomeFormat, type RunOutput } from '../../functions/protocol/output';
+import { type Outcome, outcomeFormat, type RunOutput } from '../../functions/protocol/output';
 import type { Backend } from '../../functions/store/backend';
 import { NESTED_SEPARATOR } from '../../functions/store/keys';
 import { workKeys } from '../../functions/store/work-keys';
@@ -39,9 +39,13 @@ function stabilizingOf({ stackName, region, environment, runId, events }: RunWat
   };
 }
 
-export async function succeededOf({ work }: Backend, { runId = '' }: RunWatcher): Promise<RunOutput | undefined> {
-  // Without the outcome the command only waits longer.
-  const outcome = await work.read(outcomeFormat, workKeys.outcome(runId)).catch(() => undefined);
+/** Gives nothing if it cannot be read. The command then waits longer, or says less. */
+export async function outcomeOf({ work }: Backend, { runId }: RunWatcher): Promise<Outcome | undefined> {
+  return runId === undefined ? undefined : work.read(outcomeFormat, workKeys.outcome(runId)).catch(() => undefined);
+}
+
+export async function succeededOf(backend: Backend, watcher: RunWatcher): Promise<RunOutput | undefined> {
+  const outcome = await outcomeOf(backend, watcher);
   return outcome?.failure ? undefined : outcome?.output;
 }
 

@@ -4,13 +4,14 @@ import { startEarly } from '../../functions/core/promises';
 import { planIdIn } from '../../functions/protocol/approval';
 import { deployInput, type Provenance } from '../../functions/protocol/input';
 import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output';
+import { progressMode } from '../display/mode';
 import { executionPrefix, startExecution } from '../shared/execution';
 import type { RunOptions } from '../shared/flags';
 import { progress, writeResultFile } from '../shared/output';
 import { requireFeature, type Session } from '../shared/session';
 import { follow } from './follow';
 import { resultsSoFar, type StackResult, succeededOf } from './no-wait';
-import { outputOf, type RunMachine, stacksOf } from './report';
+import { outputOf, type RunMachine, reportFailed, stacksOf } from './report';
 import type { RunWatcher } from './watcher';
 
 export interface RunRequest {
@@ -61,7 +62,7 @@ export async function start(session: Session, request: RunRequest, options: Carr
     concurrency,
   };
   const executionArn = await startExecution(session, machine, { ...input, ...steering, ...provenance }, name);
-  if (!options.detach) progress(`Started ${executionArn}`);
+  if (!options.detach && progressMode() === 'events') progress(`Started ${executionArn}`);
   await working;
   return executionArn;
 }
@@ -70,8 +71,9 @@ export async function start(session: Session, request: RunRequest, options: Carr
 export async function resultsOf(
   session: Session,
   executionArn: string,
-  { stackNames, onceBegun }: RunRequest,
+  { machine, stackNames, onceBegun }: RunRequest,
   options: CarryOptions,
+  finishedBefore: readonly RunOutput[] = [],
 ): Promise<StackResult[] | AwaitingApproval> {
   let sideWork: Promise<void> | undefined;
   let watched: readonly RunWatcher[] = [];
@@ -87,12 +89,15 @@ export async function resultsOf(
   try {
     return stacksOf(await follow(session, executionArn, stackNames, options, { lockTimeoutSeconds, afterLook }));
   } catch (error) {
-    const planId = error instanceof CdkplaneError && planIdIn(error);
-    if (!planId) throw error;
+    // After any other error the execution may still be going.
+    if (!(error instanceof CdkplaneError)) throw error;
+    const planId = planIdIn(error);
+    if (!planId) {
+      await reportFailed(session, machine, watched, finishedBefore);
+      throw error;
+    }
     sideWork ??= onceBegun?.();
-    const ended = await Promise.all(
-      watched.filter(({ runId }) => runId).map((one) => succeededOf(session.backend, one)),
-    );
+    const ended = await Promise.all(watched.map((one) => succeededOf(session.backend, one)));
     return { planId, error, finished: ended.filter((output) => output !== undefined) };
   } finally {
     await sideWork;

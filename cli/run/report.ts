@@ -1,18 +1,17 @@
 import { countBy } from 'es-toolkit/array';
 import { parseQualifiedName, qualifiedName } from '../../functions/core/environment';
-import { clean, renderCounts } from '../../functions/events/render';
 import type { Command } from '../../functions/protocol/input';
 import type { ExecutionOutput, RunOutput } from '../../functions/protocol/output';
+import { type EndedStack, renderEnded, renderResult } from '../display/summary';
 import type { GlobalOptions } from '../shared/options';
-import { printResult, printWarnings, renderOutputs, writeResultFile } from '../shared/output';
-import type { MachineName } from '../shared/session';
-import { renderStabilizing, type StackResult } from './no-wait';
+import { printResult, printWarnings, progress, writeResultFile } from '../shared/output';
+import type { MachineName, Session } from '../shared/session';
+import { outcomeOf, renderStabilizing, type StackResult } from './no-wait';
 import { howToRejoin } from './rejoin';
+import type { RunWatcher } from './watcher';
 
 /** The commands that have a state machine of their own. */
 export type RunMachine = Extract<Command, MachineName>;
-
-const PAST_TENSE: Record<RunMachine, string> = { deploy: 'deployed', destroy: 'destroyed', rollback: 'rolled back' };
 
 export const stacksOf = <One extends object>(output: ExecutionOutput<One>): One[] =>
   'stacks' in output ? output.stacks : [output];
@@ -56,19 +55,29 @@ export function reportDetached(executionArn: string, stackNames: readonly string
   printResult(options, { executionArn, detached: true }, lines);
 }
 
-export function renderResult(result: RunOutput, machine: RunMachine): string[] {
-  const { counts, outputs, unverified = [] } = result;
-  const { imported, moved, forgotten, ...inAws } = counts;
-  const inState = Object.entries({ imported, moved, forgotten }).flatMap(([verb, count]) =>
-    count ? `${count} ${verb}` : [],
-  );
-  // A rollback counts nothing that it undoes.
-  const uncounted = machine === 'deploy' ? 'no changes' : PAST_TENSE[machine];
-  const changed = Object.values(inAws).some(Boolean) ? [`${PAST_TENSE[machine]} (${renderCounts(inAws)})`] : [];
-  const summary = [...changed, ...inState].join(', ') || uncounted;
-  return [
-    `${clean(qualifiedName(result))}: ${summary}`,
-    ...unverified.map((id) => `  ${clean(id)} was deleted although a safety check could not answer`),
-    ...renderOutputs(outputs),
+/**
+ * Says what became of each stack of an execution that failed. It goes to stderr, like the error that follows it.
+ * `finished` are the stacks that an earlier execution of the same command had finished.
+ */
+export async function reportFailed(
+  session: Session,
+  machine: RunMachine,
+  watchers: readonly RunWatcher[],
+  finished: readonly RunOutput[],
+): Promise<void> {
+  // A run that could not be read must not be taken for one that never started.
+  const known = watchers.filter(({ isBehind }) => !isBehind);
+  const outcomes = await Promise.all(known.map((watcher) => outcomeOf(session.backend, watcher)));
+  const stacks: EndedStack[] = [
+    ...finished.map((output) => ({ ...output, output })),
+    ...known.map(({ stackName, environment, events }, index) => {
+      const outcome = outcomes[index];
+      return { stackName, environment, events, output: outcome?.failure ? undefined : outcome?.output };
+    }),
   ];
+  // Of a single stack that was never touched, the error says all there is.
+  const wasTouched = ({ events = [] }: EndedStack): boolean => events.some(({ logicalId }) => logicalId);
+  if (stacks.length < 2 && !stacks.some(wasTouched)) return;
+  progress(['', ...renderEnded(stacks, machine, session.flags)].join('\n'));
+  printWarnings([...finished, ...outcomes.flatMap((outcome) => outcome?.output ?? [])]);
 }

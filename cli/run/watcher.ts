@@ -1,6 +1,6 @@
 import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { EventReader } from '../../functions/events/reader';
-import { clean, renderEvent } from '../../functions/events/render';
+import { type Colors, clean, renderEvent } from '../../functions/events/render';
 import { listRunIds } from '../../functions/events/run-files';
 import type { StoredEvent } from '../../functions/events/stored';
 import { openWaits } from '../../functions/events/waits';
@@ -9,15 +9,21 @@ import type { StackRef } from '../../functions/store/keys';
 import { expiryOf, isLive, parseLock } from '../../functions/store/lock';
 import { type OpenRun, readOpenRun } from '../../functions/store/open-run';
 import type { StateBucket } from '../../functions/store/state-bucket';
+import { lastingLines } from '../display/lasting';
+import type { StackProgress } from '../display/layout';
+import { progressMode } from '../display/mode';
 import { colorsFor } from '../shared/output';
 
 /** Run ids use Lambda's clock, while an execution's start time uses the clock of Step Functions. */
 const CLOCK_SKEW_MS = 5_000;
 
 /** Finds the run that one execution makes on one stack, and reports each line of its progress once. */
-export class RunWatcher {
+export class RunWatcher implements StackProgress {
   /** The run's events so far. */
   readonly events: StoredEvent[] = [];
+  prelude: StackProgress['prelude'];
+  /** Whether the last look failed, so that the events may not be all there are. */
+  isBehind = false;
   /** A job that has to queue gives its run up and opens another, so this is settled only by the first event. */
   private candidate: string | undefined;
   private eventsReported = 0;
@@ -65,13 +71,21 @@ export class RunWatcher {
    * for is looked up. Calls must not overlap.
    */
   async news(executionStart?: Date): Promise<string[]> {
+    this.isBehind = true;
     if (!this.isFinished && this.runId) await this.readEvents();
     const notes = this.runId ? [] : await this.findRun(executionStart);
-    const rows = this.events.slice(this.eventsReported).flatMap((event) => this.rowsOf(event));
+    this.isBehind = false;
+    const rows = this.events
+      .slice(this.eventsReported)
+      .flatMap((event) => (progressMode() === 'events' ? this.rowsOf(event) : lastingLines(event, this.style)));
     this.eventsReported = this.events.length;
     const fresh = [...new Set([...notes, ...rows])].filter((line) => !this.reported.has(line));
     for (const line of fresh) this.reported.add(line);
     return this.labelled ? fresh.map((line) => `${qualifiedName(this)} | ${line}`) : fresh;
+  }
+
+  private get style(): { colors: Colors; stackName: string } {
+    return { colors: colorsFor(process.stderr), stackName: this.stackName };
   }
 
   private readerOf(runId: string): EventReader {
@@ -94,7 +108,11 @@ export class RunWatcher {
       reading,
     ]).finally(() => reading);
     if (this.runId) return [];
-    if (open?.executionArn === this.executionArn && !open.recovering) {
+    const isOurs = open?.executionArn === this.executionArn && !open.recovering;
+    if (open) this.prelude = isOurs ? 'planning' : 'locked';
+    // Only a wide search looks for cdkd's lock.
+    if (lockNotes.length > 0) this.prelude = 'locked';
+    if (open && isOurs) {
       const isNew = this.candidate !== open.runId;
       this.candidate = open.runId;
       if (isNew) await this.readEvents();
@@ -121,7 +139,7 @@ export class RunWatcher {
   }
 
   private rowsOf(event: StoredEvent): string[] {
-    const style = { colors: colorsFor(process.stderr), stackName: this.stackName };
+    const { style } = this;
     const { eventType, logicalId, resourceType, reason } = event;
     // The command prints the run's error when it exits, so it is left out here.
     if (eventType === 'RUN_FINISHED') return [renderEvent({ ...event, error: undefined }, style)];

@@ -5,9 +5,23 @@ import { qualifiedName, type StackLocation } from '../../functions/core/environm
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { type Colors, clean } from '../../functions/events/render';
 
+const erasers = new Set<() => void>();
+
+/** Lets a live display make room for whatever is printed, until the function that this returns is called. */
+export function beforePrinting(erase: () => void): () => void {
+  erasers.add(erase);
+  return () => void erasers.delete(erase);
+}
+
+/** Adds text to what stays on the screen. */
+function print(stream: NodeJS.WriteStream, text: string): void {
+  for (const erase of erasers) erase();
+  stream.write(text);
+}
+
 /** Progress, questions and warnings go to stderr, so that stdout holds only the result. */
 export function progress(line: string): void {
-  process.stderr.write(`${line}\n`);
+  print(process.stderr, `${line}\n`);
 }
 
 /** `JSON.stringify` does not escape C1 controls or bidirectional marks, and a terminal would act on them. */
@@ -15,13 +29,13 @@ const TERMINAL_ACTIVE = /[\u007f-\u009f\p{Bidi_Control}]/gu;
 
 export function printJson(document: unknown): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${JSON.stringify(document, null, 2).replace(TERMINAL_ACTIVE, escaped)}\n`);
+  print(process.stdout, `${JSON.stringify(document, null, 2).replace(TERMINAL_ACTIVE, escaped)}\n`);
 }
 
 /** Prints a command's result: the document with `--json`, and otherwise the lines. */
 export function printResult(options: { json?: boolean }, document: unknown, lines: readonly string[]): void {
   if (options.json) printJson(document);
-  else if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+  else if (lines.length > 0) print(process.stdout, `${lines.join('\n')}\n`);
 }
 
 export function printWarnings(stacks: readonly (StackLocation & { warnings?: string[] })[]): void {
@@ -39,8 +53,10 @@ export async function writeResultFile(file: string, text: string): Promise<void>
   }
 }
 
+/** `--color` and `--no-color` set the variables that a terminal's `hasColors` reads. Only the first concerns a pipe. */
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
-  return pc.createColors(Boolean(stream.isTTY && stream.hasColors()));
+  const isForced = ['1', '2', '3', 'true'].includes(process.env.FORCE_COLOR ?? '');
+  return pc.createColors(stream.isTTY ? stream.hasColors() : isForced);
 }
 
 export function renderOutputs(outputs: Record<string, unknown>): string[] {

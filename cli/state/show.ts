@@ -7,18 +7,15 @@ import { didYouMean } from '../../functions/core/suggest';
 import { clean } from '../../functions/events/render';
 import { hideEncrypted } from '../../functions/secrets/tokens';
 import { type Backend, type Connection, inEnvironment } from '../../functions/store/backend';
-import { type ListedStack, listStacks, readListedState } from '../../functions/store/stacks';
+import { listStacks, readListedState } from '../../functions/store/stacks';
 import { layerOf, type ResourceRecord, type StackState } from '../../functions/store/state';
-import type { StateBucket } from '../../functions/store/state-bucket';
 import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, renderOutputs } from '../shared/output';
 import { openSession } from '../shared/session';
+import { adviceOn, type DeployedStack, describeStatus, type PlacedStack, statusOf, withStatuses } from './status';
 
-type ResourceSummary = Record<'logicalId' | 'resourceType' | 'physicalId', string>;
-
-/** `environment` is absent for the home environment, and for a region that only cdkd deploys to. */
-type DeployedStack = ListedStack & StackLocation & { bucket: StateBucket };
+type ResourceSummary = Record<'logicalId' | 'resourceType' | 'physicalId', string> & { constructPath?: string };
 
 const headingOf = ({ region = 'no region', ...stack }: StackLocation & { region?: string }): string =>
   clean(stack.environment ? qualifiedName(stack) : `${stack.stackName} (${region})`);
@@ -36,21 +33,32 @@ async function deployedStacks({ environments }: Backend): Promise<DeployedStack[
 }
 
 export async function listState(options: GlobalOptions): Promise<void> {
-  const deployed = await deployedStacks((await openSession(options)).backend);
-  const stacks = deployed.map((stack) => pick(stack, ['stackName', 'region', 'environment', 'lastModified']));
-  printResult(options, { stacks }, stacks.length > 0 ? stacks.map(headingOf) : ['No stack is deployed.']);
+  const deployed = await withStatuses(await deployedStacks((await openSession(options)).backend));
+  const stacks = deployed.map((stack) => pick(stack, ['stackName', 'region', 'environment', 'lastModified', 'status']));
+  const width = Math.max(...stacks.map((stack) => headingOf(stack).length));
+  const lines = stacks.map((stack) => `${headingOf(stack).padEnd(width)}  ${describeStatus(stack)}`);
+  printResult(options, { stacks }, lines.length > 0 ? lines : ['No stack is deployed.']);
 }
 
 type ShowOptions = GlobalOptions & EnvironmentOptions & { stackRegion?: string };
 
 /** Properties are left out, because cdkd's records may hold a plaintext secret and this output ends up in logs. */
 export async function showState(name: string, options: ShowOptions): Promise<void> {
-  const { state, ...stack } = await findState(await openSession(options), name, options);
+  const session = await openSession(options);
+  const { state, bucket, ...stack } = await findState(session, name, options);
+  const condition = await statusOf({ ...stack, bucket });
+  // No command reaches a region that only cdkd deploys to.
+  const isReachable = stack.environment !== undefined || stack.region === session.backend.region;
+  const advice = isReachable ? adviceOn(stack, condition) : undefined;
   const records = Object.entries(state.resources);
   const outputs = hideEncrypted(state.outputs);
-  const describe = (logicalId: string, { resourceType, physicalId }: ResourceRecord): ResourceSummary => ({
+  const describe = (
+    logicalId: string,
+    { resourceType, constructPath, physicalId }: ResourceRecord,
+  ): ResourceSummary => ({
     logicalId,
     resourceType,
+    constructPath,
     physicalId: hideEncrypted(physicalId),
   });
   const resources = records.map(([id, record]) => ({ ...describe(id, record), provisionedBy: layerOf(record) }));
@@ -60,12 +68,16 @@ export async function showState(name: string, options: ShowOptions): Promise<voi
     to: `${to.stackName}:${to.logicalId}`,
   }));
   const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
-  printResult(options, { ...stack, resources, pendingDeletes, outgoing, outputs }, [
+  printResult(options, { ...stack, status: condition.status, resources, pendingDeletes, outgoing, outputs }, [
     `Stack: ${headingOf(stack)}`,
+    `Status: ${describeStatus(condition)}`,
+    ...(advice ? [advice.text, advice.command + session.flags].map((line) => `  ${clean(line)}`) : []),
     ...records.flatMap(([logicalId, record]) => section(clean(logicalId), renderRecord(record))),
     ...section(
       'Still to be deleted:',
-      pendingDeletes.map((old) => `  ${clean(`${old.logicalId} (${old.resourceType}) ${old.physicalId}`)}`),
+      pendingDeletes.map(
+        (old) => `  ${clean(`${old.constructPath ?? old.logicalId} (${old.resourceType}) ${old.physicalId}`)}`,
+      ),
     ),
     ...section('On its way to another stack:', outgoing?.map(({ from, to }) => `  ${clean(`${from} to ${to}`)}`) ?? []),
     ...section('Outputs:', renderOutputs(outputs)),
@@ -77,19 +89,19 @@ async function findState(
   home: Connection,
   name: string,
   options: ShowOptions,
-): Promise<StackLocation & { state: StackState; region?: string }> {
+): Promise<PlacedStack & { state: StackState }> {
   const { stackName, environment } = locateTyped(home, name, options);
   const { backend } = inEnvironment(home, environment);
   const region = options.stackRegion ?? backend.region;
   const state = await readListedState(backend.state, { stackName, region });
-  if (state) return { stackName, region, environment, state };
+  if (state) return { stackName, region, environment, state, bucket: backend.state };
 
   const deployed = await deployedStacks(backend);
   const elsewhere = deployed.filter((stack) => stack.stackName === stackName);
   const isOpen = name === stackName && !options.stackRegion && !options.environment;
   const only = isOpen && elsewhere.length === 1 ? elsewhere[0] : undefined;
   const onlyState = only && (await readListedState(only.bucket, only));
-  if (only && onlyState) return { stackName, region: only.region, environment: only.environment, state: onlyState };
+  if (only && onlyState) return { ...pick(only, ['stackName', 'region', 'environment', 'bucket']), state: onlyState };
 
   const names = deployed.map((stack) => stack.stackName);
   const flag = elsewhere.some((stack) => stack.environment) ? '--environment' : '--stack-region';
@@ -100,8 +112,9 @@ async function findState(
   throw new CdkplaneError('STACK_NOT_FOUND', `${stackName} is not deployed in ${environment ?? region}.${remedy}`);
 }
 
-function renderRecord({ resourceType, physicalId, provisionedBy }: ResourceRecord): string[] {
+function renderRecord({ resourceType, constructPath, physicalId, provisionedBy }: ResourceRecord): string[] {
   return [
+    ...(constructPath ? [`  Path: ${clean(constructPath)}`] : []),
     `  Type: ${clean(resourceType)}`,
     `  PhysicalID: ${clean(hideEncrypted(physicalId))}`,
     `  ProvisionedBy: ${provisionedBy ?? '(sdk, legacy default)'}`,

@@ -17,8 +17,10 @@ test("demo takes the example through its whole life, whatever the user's AWS set
     'Shop: deployed (+3/~1/-0)',
     'Shop: destroyed (+0/~0/-28)',
   ]);
-  expect(stderr).toMatch(/ROLLBACK_RESOURCE_SUCCEEDED ToFulfil/);
-  expect(stdout).toMatch(/RESOURCE_FAILED Alerts/);
+  expect(stderr).toContain('✗ Alerts (AWS::SNS::Subscription) was not created');
+  expect(stderr).toContain('Shop: failed, and rolled back (1 restored)');
+  expect(stdout).toContain('Shop (us-east-1)  failed');
+  expect((stdout + stderr).split('\n').length).toBeLessThan(90);
   expect(stdout).toContain('Deleted 3 objects');
   expect(existsSync('cdk.out')).toBe(false);
   expect(readdirSync('tmp').filter((name) => name.startsWith('cdkplane-demo'))).toEqual([]);

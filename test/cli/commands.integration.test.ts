@@ -63,7 +63,7 @@ describe('with a template', () => {
     expect(changed.stdout).toContain('  [~] Setting (AWS::SSM::Parameter)\n      Value: "a=b" -> "default"');
     expect(changed.exitCode).toBe(1);
 
-    expect((await cli('state list')).stdout).toContain('Jobs (us-east-1)\n');
+    expect((await cli('state list')).stdout).toMatch(/^Jobs \(us-east-1\) +healthy$/m);
     expect((await cli('state show Jobs')).stdout).toContain(
       'Setting\n  Type: AWS::SSM::Parameter\n  PhysicalID: /jobs\n  ProvisionedBy: sdk\n',
     );
@@ -86,6 +86,12 @@ describe('with a template', () => {
       error: { code: 'RESOURCE_FAILED', message: expect.stringContaining('Clash') },
     });
     expect(await stored('/first')).toBe('1');
+    expect((await cli('state show Broken')).stdout).toMatch(
+      /Status: needs a rollback\n.*\n {2}cdkplane rollback Broken\n/,
+    );
+    expect(JSON.parse((await cli('state list --json')).stdout).stacks).toContainEqual(
+      expect.objectContaining({ stackName: 'Broken', status: 'needs-rollback' }),
+    );
     expect((await succeeds('rollback Broken')).stdout).toBe('Broken: rolled back\n');
     expect([await stored('/first'), await stored('/taken')]).toEqual([undefined, 'theirs']);
   });
@@ -341,7 +347,7 @@ test("state show marks a record with no layer, leaves out properties, and finds 
     JSON.stringify({ resources }),
   );
   expect((await cli('state show Legacy')).stdout).toBe(
-    'Stack: Legacy (eu-west-1)\n\nOld\n  Type: T\n  PhysicalID: id\n  ProvisionedBy: (sdk, legacy default)\n',
+    'Stack: Legacy (eu-west-1)\nStatus: healthy\n\nOld\n  Type: T\n  PhysicalID: id\n  ProvisionedBy: (sdk, legacy default)\n',
   );
   expect((await succeeds('state show Legacy --json')).stdout).not.toContain('hunter2');
   expect(await cli('state show Legacy --stack-region us-west-2')).toMatchObject(

@@ -36,13 +36,15 @@ export function spawnCli(args: string[], env = process.env, bin = BIN) {
 const IN_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 
 /** Runs `cdkplane ARGS` from a shell in a pseudo-terminal. All that the terminal shows arrives as `stdout`. */
-export function spawnAtTerminal(args: string) {
-  const command = ['sh', '-c', `exec "$0" "$1" ${args}`, process.execPath, BIN];
-  const env = { ...process.env, NO_COLOR: '1' };
+export function spawnAtTerminal(args: string, size?: { columns: number; rows: number }) {
+  const resize = size ? `stty cols ${size.columns} rows ${size.rows}; ` : '';
+  const command = ['sh', '-c', `${resize}exec "$0" "$1" ${args}`, process.execPath, BIN];
+  const env = { ...process.env, NO_COLOR: '1', TERM: 'xterm', CI: '' };
   const { child, ended, printed } = watch(spawn('python3', ['-c', IN_TERMINAL, ...command], { env }), 'stdout');
   return {
     /** Waits for the next question, and returns what was shown since the last. */
     asked: () => printed('[y/N]', { isNew: true }),
+    printed,
     type: (keys: string) => void child.stdin.write(keys),
     ended,
     /** The command gets a hangup when its terminal closes. */
@@ -53,7 +55,7 @@ export function spawnAtTerminal(args: string) {
 function watch(child: ChildProcessWithoutNullStreams, watched: 'stdout' | 'stderr') {
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
-    child[name].on('data', (chunk) => {
+    child[name].setEncoding('utf8').on('data', (chunk) => {
       output[name] += chunk;
       child.emit('output');
     });

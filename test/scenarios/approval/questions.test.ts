@@ -118,7 +118,7 @@ describe('at a terminal', () => {
 
   test('a harmless change takes one execution and no question', async () => {
     await deployed('Quiet --app old');
-    expect((await expectNoQuestion('deploy Quiet --app new')).match(/Started arn/g)).toHaveLength(1);
+    expect((await expectNoQuestion('deploy Quiet --app new --progress events')).match(/Started arn/g)).toHaveLength(1);
     expect(await settingOf('Quiet')).toBe('new');
   });
 

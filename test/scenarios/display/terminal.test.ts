@@ -1,0 +1,73 @@
+import { screenAfter } from '../../cli/display/terminal';
+import { spawnAtTerminal, useProject } from '../../cli/harness';
+import { assemblyOf } from '../../functions/assembly/fixtures';
+import { captureCli } from '../../support/cli';
+import { useCloud } from '../../support/cloud';
+import { failing, parameter } from '../../support/stacks';
+
+const local = useCloud();
+const write = useProject();
+afterEach(() => local.cloud.faults.clear());
+
+const SIZE = { columns: 80, rows: 24 };
+const screenOf = (output: string) => screenAfter(output, SIZE);
+const at = (path: string) => ({ Metadata: { 'aws:cdk:path': `${path}/Resource` } });
+const holding = (operation: string, name: string) => local.cloud.faults.hold({ operation, text: `"${name}"` });
+
+test('at 80 columns a deploy and its rollback are shown live, and only the failure and the last lines stay', async () => {
+  const Resources = {
+    Quick: parameter('x', { Name: '/quick' }, at('Shop/Settings/Quick')),
+    Slow: parameter('x', { Name: '/slow' }, { DependsOn: 'Quick', ...at('Shop/Settings/Slow') }),
+    Alerts: { ...failing('Slow'), ...at('Shop/Texts/Alerts') },
+  };
+  const Outputs = { Answer: { Value: '42' } };
+  const stacks = {
+    Base: { template: { Resources: { Value: parameter('x') }, Outputs } },
+    Shop: { template: { Resources }, dependencies: ['Base'] },
+    Site: { template: { Resources: { Value: parameter('x') } }, dependencies: ['Shop'] },
+  };
+  write(assemblyOf(stacks));
+  const [creating, deleting] = [holding('ssm:PutParameter', '/slow'), holding('ssm:DeleteParameter', '/quick')];
+  const terminal = spawnAtTerminal('deploy --all --app .', SIZE);
+
+  await creating.struck;
+  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^Base \(us-east-1\) +healthy$/m);
+  expect(screenOf(await terminal.printed('creating   Settings/Slow'))).toEqual([
+    '',
+    expect.stringMatching(/^1 of 3 stacks done, 1 not started {2}\d+s$/),
+    expect.stringMatching(/^Shop: deploying {2}█+░+ {2}1\/3 {2}\d+s$/),
+    expect.stringMatching(/^ {2}created {4}Settings\/Quick +SSM::Parameter +\d+s$/),
+    expect.stringMatching(/^ {2}creating {3}Settings\/Slow +SSM::Parameter +\d+s$/),
+  ]);
+  creating.release();
+  expect(screenOf(await terminal.printed('deleted    Settings/Slow'))).toContainEqual(
+    expect.stringMatching(/^Shop: rolling back .* 1\/2 /),
+  );
+  deleting.release();
+
+  const { stdout, exitCode } = await terminal.ended;
+  expect(exitCode).toBe(1);
+  const screen = screenOf(stdout).join('\n');
+  expect(screen).toMatch(/^Shop \| ✗ Texts\/Alerts \(AWS::SNS::Subscription\) was not created\n {4}\w+/);
+  expect(screen).toContain(
+    'Shop | Rolling back\n\nBase: deployed (+1/~0/-0)\n  Answer = 42\n' +
+      'Shop: failed, and rolled back (2 deleted)\nSite: not started\nRESOURCE_FAILED: ',
+  );
+  expect(screen).not.toMatch(/░|█|stacks done|Settings\//);
+});
+
+test('Ctrl-C takes the display away, and leaves the way back', async () => {
+  const Resources = { Held: parameter('x', { Name: '/held' }) };
+  write({ 'old.json': { Resources }, 'new.json': { Resources, Outputs: { Answer: { Value: '42' } } } });
+  const held = holding('ssm:PutParameter', '/held');
+  const terminal = spawnAtTerminal('deploy Left --template old.json', SIZE);
+  await terminal.printed('creating   Held');
+  terminal.type('\x03');
+  const { stdout, exitCode } = await terminal.ended;
+  held.release();
+
+  expect(exitCode).toBe(130);
+  expect(screenOf(stdout).join('\n')).toMatch(/^(\^C)?\nDetached\. The run goes on in AWS\.\n {2}Follow it: [^░]*$/);
+  const next = await captureCli(['deploy', 'Left', '--template', 'new.json']);
+  expect(next.stdout).toBe('Left: deployed (only outputs changed)\n  Answer = 42\n');
+});
