@@ -1,6 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import type { Failure } from '../functions/core/errors';
 import { VERSION } from '../functions/core/version';
+import { clean } from '../functions/events/render';
+import { type Respelled, respell } from './cdk/arguments';
 import * as cancel from './commands/cancel';
 import * as deploy from './commands/deploy';
 import * as destroy from './commands/destroy';
@@ -9,19 +11,18 @@ import * as drift from './commands/drift';
 import * as events from './commands/events';
 import * as exporting from './commands/export';
 import * as gc from './commands/gc';
+import * as inspect from './commands/inspect';
 import * as install from './commands/install';
 import * as local from './commands/local';
 import * as releases from './commands/releases';
 import * as rollback from './commands/rollback';
 import * as state from './commands/state';
 import * as ui from './commands/ui';
+import { chooseProgress } from './display/mode';
 import { exitCodeOf, explainFailure, INTERRUPTED_EXIT_CODE, Interrupted } from './shared/failure';
 import { addGlobalOptions, applyAwsOptions, applyColor, type GlobalOptions, isCi } from './shared/options';
 import { printJson, progress } from './shared/output';
 import { beginInvocation } from './wording/translate';
-import { type Respelled, respell } from './cdk/arguments';
-import * as inspect from './commands/inspect';
-import { clean } from '../functions/events/render';
 
 /** Each module only declares flags, and imports its action when that runs, so that `--help` loads no SDK. */
 const COMMANDS = [
@@ -62,6 +63,7 @@ async function prepare(program: Command, command: Command, { args, notes }: Resp
   const options = command.optsWithGlobals<GlobalOptions>();
   applyAwsOptions({ profile: project.profile, region: project.region, ...options });
   applyColor(options);
+  chooseProgress(options);
   beginInvocation(args, options);
 }
 

@@ -13,6 +13,7 @@ import { lastingLines } from '../display/lasting';
 import type { StackProgress } from '../display/layout';
 import { progressMode } from '../display/mode';
 import { colorsFor } from '../shared/output';
+import { inCliWords } from '../wording/translate';
 
 /** Run ids use Lambda's clock, while an execution's start time uses the clock of Step Functions. */
 const CLOCK_SKEW_MS = 5_000;
@@ -145,7 +146,7 @@ export class RunWatcher implements StackProgress {
     if (eventType === 'RUN_FINISHED') return [renderEvent({ ...event, error: undefined }, style)];
     if (eventType === 'RESOURCE_WAITING') {
       const hint = `If it is stuck, \`cdkplane cancel ${clean(qualifiedName(this))} --force\` ends the wait.`;
-      return [renderEvent(event, style), hint];
+      return [renderEvent(event, style), inCliWords(hint)];
     }
     if (eventType !== 'RESOURCE_STARTED' || !reason) return [renderEvent(event, style)];
     return [clean(`${logicalId} (${resourceType}): ${reason}`), renderEvent({ ...event, reason: undefined }, style)];

@@ -4,6 +4,7 @@ import pc from 'picocolors';
 import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { type Colors, clean } from '../../functions/events/render';
+import { inCliWords } from '../wording/translate';
 
 const erasers = new Set<() => void>();
 
@@ -40,7 +41,8 @@ export function printResult(options: { json?: boolean }, document: unknown, line
 
 export function printWarnings(stacks: readonly (StackLocation & { warnings?: string[] })[]): void {
   for (const stack of stacks) {
-    for (const warning of stack.warnings ?? []) progress(clean(`Warning: ${qualifiedName(stack)}: ${warning}`));
+    for (const warning of stack.warnings ?? [])
+      progress(clean(`Warning: ${qualifiedName(stack)}: ${inCliWords(warning)}`));
   }
 }
 
