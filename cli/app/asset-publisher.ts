@@ -12,6 +12,7 @@ import {
 import type { DeclaredAssets } from '../../functions/assembly/asset-manifest';
 import type { Environment } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
+import { clean } from '../../functions/events/render';
 import type { Connection } from '../../functions/store/backend';
 import { progress } from '../shared/output';
 
@@ -51,7 +52,7 @@ class TargetAccount extends DefaultAwsClient {
 const progressListener: IPublishProgressListener = {
   onPublishEvent(type, { message }) {
     if (type === EventType.SHELL_STDOUT || type === EventType.SHELL_STDERR) process.stderr.write(message);
-    else if (type === EventType.UPLOAD) progress(`  ${message}`);
+    else if (type === EventType.START || type === EventType.UPLOAD) progress(`  ${clean(message)}`);
   },
 };
 
@@ -71,7 +72,7 @@ export async function buildAndPush(
     await publishing.publish();
     const [failure] = publishing.failures;
     if (!failure) return;
-    const message = `The asset ${failure.asset.id.assetId} cannot be published: ${failure.error.message}`;
+    const message = `The asset ${failure.asset.displayName(false)} cannot be published: ${failure.error.message}`;
     throw new CdkplaneError('ASSET_PUBLISH_FAILED', message, { cause: failure.error });
   };
 
@@ -87,10 +88,12 @@ export async function buildAndPush(
 }
 
 /** Groups assets as a manifest does. The id names the cached zip or image, so it must stay the content's hash. */
-function byId<Asset extends { id: string; source: object }>(
+function byId<Asset extends { id: string; displayName?: string; source: object }>(
   assets: readonly Asset[],
   destinationOf: (asset: Asset) => object,
 ): object {
   const destinationsOf = (id: string): object => ({ ...assets.filter((asset) => asset.id === id).map(destinationOf) });
-  return Object.fromEntries(assets.map(({ id, source }) => [id, { source, destinations: destinationsOf(id) }]));
+  return Object.fromEntries(
+    assets.map(({ id, displayName, source }) => [id, { displayName, source, destinations: destinationsOf(id) }]),
+  );
 }

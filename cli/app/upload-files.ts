@@ -10,7 +10,7 @@ import { type ZipMember, zipOf } from '../../functions/assembly/zip';
 import { isAccessDenied } from '../../functions/core/aws-errors';
 import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import type { Target } from '../../functions/core/target';
-import { progress } from '../shared/output';
+import { uploading } from '../display/uploading';
 
 type FileAsset = DeclaredAssets['files'][number];
 
@@ -27,7 +27,6 @@ export async function membersOfFolder(folder: string): Promise<ZipMember[]> {
 }
 
 async function uploadFile(target: Target, path: string, file: FileAsset): Promise<void> {
-  progress(`  Upload ${uriOf(file)}`);
   if (file.source.packaging === 'zip')
     return uploadAsset(target, file, zipOf(await membersOfFolder(path)), 'application/zip');
   const { default: mime } = await import('mime');
@@ -49,12 +48,12 @@ export async function uploadFiles(
     const { path, executable } = file.source;
     if (path === undefined || executable !== undefined) return false;
     try {
-      await uploadFile(target, join(directory, path), file);
+      await uploading(file.displayName, uriOf(file), () => uploadFile(target, join(directory, path), file));
       return true;
     } catch (cause) {
       if (isAccessDenied(cause)) return false;
       limit.clearQueue();
-      const message = `The asset ${file.id} cannot be published: ${messageOf(cause)}`;
+      const message = `The asset ${file.displayName ?? file.id} cannot be published: ${messageOf(cause)}`;
       throw new CdkplaneError('ASSET_PUBLISH_FAILED', message, { cause });
     }
   };
