@@ -18,7 +18,7 @@ Custom resources and nested stacks belong to neither layer.
 - **Returns**: whether a resource on Cloud Control moves back to the SDK provider in place.
 - **Forces Cloud Control**: the top-level properties that the provider does not handle. A nested property that it does
   not handle has the same effect, and so has one that AWS adds later. A dry run names them. A global table's
-  \`Replicas\` and a secret attachment's \`TargetType\` are handled only for [some values](layers.md#notes-on-single-types).
+  \`Replicas\` and a secret attachment's \`TargetType\` are handled only for [some values](resource-notes.md#notes-on-single-types).
 - **Write-only**: the properties that AWS never returns, so that a check for drift skips them.
   [What a check for drift can see](what-drift-sees.md) has the other limits.
 
