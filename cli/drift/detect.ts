@@ -3,7 +3,7 @@ import { CdkplaneError } from '../../functions/core/errors';
 import type { DriftOutput } from '../../functions/store/drift/result';
 import { stacksNamed } from '../app/deployed-stacks';
 import { screenOf } from '../diff/render';
-import { flagsOf } from '../shared/command-text';
+import { appFlags } from '../shared/command-text';
 import { execute } from '../shared/execution';
 import type { AppOptions } from '../shared/flags';
 import type { GlobalOptions } from '../shared/options';
@@ -31,7 +31,7 @@ export async function detectDrift(names: string[], options: DriftOptions): Promi
   printResult(options, output, driftLines(output.stacks, screenOf(process.stdout)));
 
   const drifted = output.stacks.filter(({ status }) => status === 'DRIFTED');
-  const flags = session.flags + flagsOf({ app: options.app, environment: options.environment });
+  const flags = session.flags + appFlags(options);
   if (drifted.length > 0 && !options.json) for (const line of nextSteps(drifted, flags)) progress(line);
   // A job that watches for drift must not pass when it has seen nothing of a stack.
   const unseen = output.stacks.some(({ status }) => status === 'NOT_CHECKED');

@@ -69,7 +69,7 @@ async function withinLimit(response: Response): Promise<Response> {
   if (body.byteLength <= MOST_BODY_BYTES) return new Response(body, response);
   throw new ApiError(
     'LIMIT_EXCEEDED',
-    "The reply would pass Lambda's limit of 6 MB. Use `cdkplane state show` for a stack, or `cdkplane diff --plan` for a plan.",
+    "The reply would pass Lambda's limit of 6 MB. Use `cdkplane state show STACK` or `cdkplane diff --plan ID`.",
   );
 }
 

@@ -144,6 +144,6 @@ function extras(stack: StackView): Child[] {
         ]),
       ),
     truncated &&
-      empty('Some outputs or pending deletes are too large to show. ', code('cdkplane state show'), ' has all.'),
+      empty('Some outputs or pending deletes are too large to show. ', code('cdkplane state show STACK'), ' has all.'),
   ];
 }
