@@ -1,6 +1,7 @@
 import { SFNClient } from '@aws-sdk/client-sfn';
 import type { SSMClient } from '@aws-sdk/client-ssm';
-import { type Connection, connect, type Installation } from '../../functions/store/backend';
+import type { Connection, Installation } from '../../functions/store/backend';
+import { connect } from '../../functions/store/environments/connect';
 
 /** An upload over a slow line may take any time, so only a connection that has gone quiet is given up. */
 const TIMEOUTS = { connectionTimeout: 5_000, socketTimeout: 120_000 };

@@ -3,7 +3,7 @@ import { advance } from '../orchestrator/lifecycle/advance';
 import { cleanUp } from '../orchestrator/lifecycle/clean-up';
 import { invocationOf } from '../orchestrator/lifecycle/invocation';
 import { advanceEventSchema } from '../protocol/cursor';
-import { isWarmUp } from '../protocol/warm-up';
+import { isWarmUp } from '../protocol/execution';
 import { handlerFor, runSettings } from './runtime';
 
 export const handler = handlerFor<unknown, Reply | undefined>(async (raw, connection) => {

@@ -1,5 +1,5 @@
 import { provisionTaskSchema, type Report } from '../protocol/cursor';
-import { isWarmUp } from '../protocol/warm-up';
+import { isWarmUp } from '../protocol/execution';
 import { provision } from '../worker/provision';
 import { handlerFor, runSettings } from './runtime';
 

@@ -6,7 +6,7 @@ import type { RoundFunctions } from '../orchestrator/execution/warm-up';
 import { parseRules } from '../protocol/approval';
 import type { RunSettings } from '../protocol/settings';
 import type { Connection } from '../store/backend';
-import { connect } from '../store/backend';
+import { connect } from '../store/environments/connect';
 import type { TargetRole } from '../store/environments/names';
 
 function setting(name: string): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../core/json';
 import { cursorSchema, runTaskSchema, slotPointerSchema } from './cursor';
 import { commandSchema } from './input';
 
@@ -70,3 +71,8 @@ export const previewEventSchema = startSchema.pick({ input: true, executionArn: 
 
 /** The empty stacks in which CloudFormation expands a template's transforms have names that start with this. */
 export const TRANSFORM_STACK_PREFIX = 'cdkplane-transform-';
+
+/** The event of an invocation that only makes Lambda start an execution environment. */
+export const WARM_UP = { warmUp: true };
+
+export const isWarmUp = (event: unknown): boolean => isObject(event) && event.warmUp === true;

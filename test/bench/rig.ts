@@ -4,7 +4,8 @@ import { type LocalCloud, type LocalCloudOptions, startLocalCloud } from '../../
 import { clientAt } from '../../emulator/shared/account';
 import { ROUND_WIDTH } from '../../functions/protocol/cursor';
 import { resolveAssetStorage } from '../../functions/store/asset-storage';
-import { type Backend, connect } from '../../functions/store/backend';
+import type { Backend } from '../../functions/store/backend';
+import { connect } from '../../functions/store/environments/connect';
 import { upload } from '../support/assembly';
 import { addProbes } from './probing';
 import { type Trace, traceOf } from './trace';

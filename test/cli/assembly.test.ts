@@ -8,7 +8,7 @@ import { loadAssembly } from '../../cli/app/assembly';
 import { withApp } from '../../cli/app/open-app';
 import { selectStacks } from '../../cli/app/select';
 import { AppStacks } from '../../functions/assembly/app-stacks';
-import { connect } from '../../functions/store/backend';
+import { connect } from '../../functions/store/environments/connect';
 import { assemblyOf, environment, under } from '../functions/assembly/fixtures';
 import { useProject } from './harness';
 

@@ -9,7 +9,8 @@ import { type ProviderContext, ProvisioningError } from '../../../functions/prov
 import { invokeProvider } from '../../../functions/providers/runtime/invoke';
 import { endsTask } from '../../../functions/providers/runtime/suspend';
 import type { TaskSetting } from '../../../functions/providers/runtime/task';
-import { type Backend, connect } from '../../../functions/store/backend';
+import type { Backend } from '../../../functions/store/backend';
+import { connect } from '../../../functions/store/environments/connect';
 import { HandlerFailure } from '../model/errors';
 import { inventName } from '../model/invent';
 

@@ -3,8 +3,7 @@ import { type GcOutput, type GcState, gcResultSchema, type Job } from '../../pro
 import { readAssetStorage } from '../../store/asset-storage';
 import { type Backend, inEnvironment } from '../../store/backend';
 import { type GcReport, gcReportKey, readGcReport } from '../../store/gc-reports';
-import type { Collector } from '../shared/job';
-import { newJob } from '../start';
+import { type Collector, newJob } from '../shared/job';
 import { storeReport } from './report';
 
 // One execution collects the environments one after another. A failure in one does not keep it from the next.

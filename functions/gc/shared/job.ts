@@ -1,5 +1,7 @@
 import { range } from 'es-toolkit/math';
+import { ageInMs } from '../../core/age';
 import { CdkplaneError } from '../../core/errors';
+import { newTimedId } from '../../core/timed-id';
 import { DEFAULT_KEEP_RELEASES, type DividedJob, type Job } from '../../protocol/gc';
 import type { AssetStorage, Backend, Connection } from '../../store/backend';
 import { WORK_FOLDERS } from '../../store/keys';
@@ -26,6 +28,15 @@ export interface Collector extends Connection {
 
 export function collectorFor(connection: Connection, keepReleases = DEFAULT_KEEP_RELEASES): Collector {
   return { ...connection, sizes: SIZES, keepReleases };
+}
+
+type Settings = Pick<Job, 'olderThan' | 'keepReleases' | 'dryRun' | 'lockTimeoutSeconds'>;
+
+/** Each environment has its own report and cutoff. The job has no storage yet. */
+export function newJob({ olderThan, keepReleases, dryRun, lockTimeoutSeconds }: Settings, environment?: string): Job {
+  const startedAt = Date.now();
+  const times = { reportId: newTimedId(startedAt), startedAt, cutoff: startedAt - ageInMs(olderThan) };
+  return { ...times, olderThan, keepReleases, dryRun, lockTimeoutSeconds, environment };
 }
 
 /** Tasks pass data to each other in these files. The work bucket's lifecycle rule removes them. */

@@ -2,7 +2,7 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { isObject } from '../../core/json';
 import { within } from '../../core/promises';
 import type { StartTask } from '../../protocol/execution';
-import { WARM_UP } from '../../protocol/warm-up';
+import { WARM_UP } from '../../protocol/execution';
 import type { Reply } from './reply';
 
 /** The services' rates keep most rounds about this narrow. A wider round starts the other environments itself. */

@@ -37,8 +37,12 @@ function withoutCache(error: unknown): undefined {
   log.warn('The schema cache is unavailable', { error: nameOf(error) });
 }
 
-const keyOf = ({ backend: { state, region } }: Connection, type: string): string =>
-  `${WORK_FOLDERS.cache}schemas/${state.keys.environmentFolder(region)}${type.replaceAll('::', '-')}.json`;
+/** Each account activates its own third-party types. */
+function keyOf({ backend, target }: Connection, type: string): string {
+  const { account, region } = target.environment;
+  const folder = backend.environment ? `${account}/${region}` : region;
+  return `${WORK_FOLDERS.cache}schemas/${folder}/${type.replaceAll('::', '-')}.json`;
+}
 
 async function describeAndCache(connection: Connection, type: string): Promise<Registration | undefined> {
   const described = await fewAtOnce(() => describeType(connection.target, type));

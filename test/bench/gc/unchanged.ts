@@ -6,8 +6,8 @@ import { clientAt } from '../../../emulator/shared/account';
 import { collect } from '../../../functions/core/collect';
 import { mapAtMost } from '../../../functions/gc/shared/batches';
 import { resolveAssetStorage } from '../../../functions/store/asset-storage';
-import { connect } from '../../../functions/store/backend';
 import { Bucket } from '../../../functions/store/bucket';
+import { connect } from '../../../functions/store/environments/connect';
 import { assetKey } from '../../functions/gc/support/account';
 import { stateText } from './states';
 

@@ -4,7 +4,8 @@ import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } fro
 import { publishAssets } from '../../../functions/assembly/publish';
 import { readAssembly } from '../../../functions/assembly/read';
 import { readTemplateAt } from '../../../functions/assembly/source';
-import { type Backend, type Connection, connect } from '../../../functions/store/backend';
+import type { Backend, Connection } from '../../../functions/store/backend';
+import { connect } from '../../../functions/store/environments/connect';
 import { useMoto } from '../../support/cloud';
 import {
   assemblyOf,

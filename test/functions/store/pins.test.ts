@@ -2,7 +2,7 @@ import { GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3
 import { mockClient } from 'aws-sdk-client-mock';
 import { announce, announcedUntil } from '../../../functions/store/announcements';
 import { readAssetStorage, resolveAssetStorage } from '../../../functions/store/asset-storage';
-import { connect } from '../../../functions/store/backend';
+import { connect } from '../../../functions/store/environments/connect';
 import { closePin, pinAssets } from '../../../functions/store/pins';
 import { assetsNamedIn } from '../../../functions/store/references/scanner';
 import { Account, assetKey, STORAGE } from '../gc/support/account';

@@ -1,7 +1,7 @@
 import { ECRClient } from '@aws-sdk/client-ecr';
 import { S3Client } from '@aws-sdk/client-s3';
 import { collectorFor, SIZES } from '../../../../functions/gc/shared/job';
-import { connect } from '../../../../functions/store/backend';
+import { connect } from '../../../../functions/store/environments/connect';
 import { MemoryRepository, sha256 } from './memory-ecr';
 import { awsError, MemoryBucket } from './memory-s3';
 

@@ -1,5 +1,6 @@
 import { throughCloudFormation } from '../../../../functions/providers/cloudformation';
-import { awsError, canned, drive, succeeded } from '../harness/drive';
+import { connect } from '../../../../functions/store/environments/connect';
+import { awsError, canned, drive, environment, succeeded } from '../harness/drive';
 import { operations } from '../harness/mocked';
 
 const resourceType = 'AWS::DirectoryService::MicrosoftAD';
@@ -41,10 +42,11 @@ function helper(StackStatus: string, ...endings: string[][]) {
     get: async () => ({ text: JSON.stringify({ schema: SCHEMA }) }),
     put: async (key, text) => Object.assign(uploads, { [key]: text }),
   };
+  const backend = { ...connect({ place: environment }).backend, work };
   const run = (request, operation) =>
     drive((context) => operation(throughCloudFormation(request), context), {
       resourceType,
-      backend: { work, region: 'us-east-1' },
+      backend,
       wires: [canned(replies)],
     });
   return {

@@ -4,7 +4,8 @@ import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/c
 import { collect } from '../../../../functions/core/collect';
 import { Unaddressable } from '../../../../functions/providers/contract';
 import { customResource } from '../../../../functions/providers/custom';
-import { type Backend, connect } from '../../../../functions/store/backend';
+import type { Backend } from '../../../../functions/store/backend';
+import { connect } from '../../../../functions/store/environments/connect';
 import { RESPONSES_PREFIX } from '../../../../functions/store/keys';
 import { useMoto } from '../../../support/cloud';
 import { awsError, canned, drive, environment, type Options, succeeded, TaskLost } from '../harness/drive';

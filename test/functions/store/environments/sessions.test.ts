@@ -3,7 +3,7 @@ import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk
 import { mockClient } from 'aws-sdk-client-mock';
 import { isNotFound } from '../../../../functions/core/aws-errors';
 import { newTimedId, timeOfId } from '../../../../functions/core/timed-id';
-import { connect } from '../../../../functions/store/backend';
+import { connect } from '../../../../functions/store/environments/connect';
 
 const place = { account: '111111111111', region: 'us-east-1', partition: 'aws', urlSuffix: 'amazonaws.com' };
 const [PROD, PROD_ASIA] = ['aws://222222222222/eu-west-1', 'aws://222222222222/ap-south-1'];
