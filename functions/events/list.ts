@@ -32,7 +32,8 @@ export async function listRuns(bucket: StateBucket, stack: HistoryRef, query: Ru
 
   async function summaryOf(runId: string): Promise<Run | undefined> {
     const entry = indexed.get(runId);
-    if (entry) return entry;
+    // A refusal that rebuilds the index while a run is live lists that run too, without an end.
+    if (entry && (entry.finishedAt || runId !== live?.runId)) return entry;
     const events = await readRunFile(bucket, stack, runId);
     return events || runId === live?.runId ? describeRun(runId, events ?? [], live) : undefined;
   }
