@@ -9,13 +9,17 @@ export const TYPES_PAGE = join(__dirname, '../docs/reference/types.md');
 
 const INTRODUCTION = `# Resource types
 
-These types have an SDK provider. Every other type goes through Cloud Control, and is refused with \`UNSUPPORTED_TYPE\`
-if Cloud Control cannot provision it either, unless you [allow CloudFormation](layers.md#cloudformation-as-a-last-resort) to.
-Custom resources and nested stacks belong to neither layer.
-[Provisioning layers](layers.md) has the rules. \`npm run docs:types\` writes this page from the providers.
+This page lists the resource types that have an **SDK provider**, which is cdkplane's own code that calls the service
+directly. You can use other types too. They go through AWS Cloud Control API, which is slower. A type that Cloud Control
+cannot provision either is refused with \`UNSUPPORTED_TYPE\`, unless you
+[let CloudFormation provision it](layers.md#cloudformation-as-a-last-resort). Custom resources and nested stacks are
+handled separately.
 
-- **Layer**: where a new resource goes. For "SDK only", a property that forces Cloud Control is refused instead of routed.
-- **Returns**: whether a resource on Cloud Control moves back to the SDK provider in place.
+[Provisioning layers](layers.md) has the rules. \`npm run docs:types\` generates this page. The columns are:
+
+- **Layer**: "SDK" means that a new resource uses the provider, unless one of its properties forces Cloud Control.
+  "SDK only" means that such a property is refused instead.
+- **Returns**: whether a resource on Cloud Control [moves back](layers.md#moving-back) to the provider in place.
 - **Forces Cloud Control**: the top-level properties that the provider does not handle. A nested property that it does
   not handle has the same effect, and so has one that AWS adds later. A dry run names them. A global table's
   \`Replicas\` and a secret attachment's \`TargetType\` are handled only for [some values](resource-notes.md#notes-on-single-types).
