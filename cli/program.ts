@@ -1,3 +1,4 @@
+import { parseArgs } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import type { Failure } from '../functions/core/errors';
 import { VERSION } from '../functions/core/version';
@@ -19,6 +20,7 @@ import * as rollback from './commands/rollback';
 import * as state from './commands/state';
 import * as ui from './commands/ui';
 import { chooseProgress } from './display/mode';
+import { withRepeatedFlags } from './shared/command-text';
 import { exitCodeOf, explainFailure, INTERRUPTED_EXIT_CODE, Interrupted } from './shared/failure';
 import { addGlobalOptions, applyAwsOptions, applyColor, type GlobalOptions, isCi } from './shared/options';
 import { printJson, progress } from './shared/output';
@@ -64,7 +66,15 @@ async function prepare(program: Command, command: Command, { args, notes }: Resp
   applyAwsOptions({ profile: project.profile, region: project.region, ...options });
   applyColor(options);
   chooseProgress(options);
-  beginInvocation(args, options);
+  beginInvocation(args, (words) => withRepeatedFlags(words, options));
+}
+
+/** A command line that is refused before it is parsed gets advice too, which must reach the same account. */
+function controlPlaneIn(args: readonly string[]): Partial<GlobalOptions> {
+  const text = { type: 'string' } as const;
+  const options = { profile: text, region: text, prefix: text };
+  const { values } = parseArgs({ args: [...args], options, strict: false });
+  return Object.fromEntries(Object.entries(values).filter(([name, value]) => name in options && value !== true));
 }
 
 /** Runs one command line. A failure is printed, sets the exit code and is returned; nothing is thrown. */
@@ -73,7 +83,7 @@ export async function runCli(typed: readonly string[]): Promise<Failure | undefi
   // The flag is read before parsing, because a usage error must also be printed as JSON.
   let json = typed.includes('--json');
   let commandName = '';
-  beginInvocation(typed);
+  beginInvocation(typed, (words) => withRepeatedFlags(words, controlPlaneIn(typed)));
 
   try {
     const respelled = respell(program, typed);

@@ -30,7 +30,7 @@ export function loadAssembly(directory: string): { assembly: CloudAssembly; stac
     const assembly = new CloudAssembly(directory, { skipVersionCheck: true, skipEnumCheck: true, topoSort: false });
     const missing = new Set(assembly.manifest.missing?.map(({ key }) => key));
     if (missing.size === 0) return { assembly, stacks: assembly.stacksRecursively };
-    const remedy = 'Run `cdkplane synth` on the app itself, with AWS credentials, which looks the values up.';
+    const remedy = 'Run `cdk synth` with AWS credentials, which looks the values up.';
     throw new Error(`it was synthesized without the context ${[...missing].join(', ')}. ${remedy}`);
   } catch (cause) {
     return synthFailed(cause);

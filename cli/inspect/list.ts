@@ -24,25 +24,11 @@ function dependenciesOf(stack: AppStack, all: readonly AppStack[]): Dependency[]
   return upstreamOf(stack, all).map((one) => ({ id: idOf(one), dependencies: dependenciesOf(one, all) }));
 }
 
-/** Each stack comes after those that it depends on. */
-function inDeployOrder(stacks: readonly AppStack[]): AppStack[] {
-  const [seen, ordered] = [new Set<AppStack>(), [] as AppStack[]];
-  const visit = (stack: AppStack): void => {
-    if (seen.has(stack)) return;
-    seen.add(stack);
-    upstreamOf(stack, stacks).forEach(visit);
-    ordered.push(stack);
-  };
-  stacks.forEach(visit);
-  return ordered;
-}
-
 /** The output has the CDK CLI's form, because scripts read it. */
 export function list(patterns: string[], options: ListOptions): Promise<void> {
   const { long, showDependencies } = options;
   return withAssembly({ ...options, bundles: false }, (_, all) => {
-    const isWhole = patterns.length === 0;
-    const stacks = inDeployOrder(isWhole ? all : selectByName(all, { patterns, withDependencies: true }));
+    const stacks = patterns.length === 0 ? all : selectByName(all, { patterns, withDependencies: true });
     const ids = stacks.map(idOf);
     if (!long && !showDependencies) return printResult(options, ids, ids.map(clean));
     const described = stacks.map((stack) => ({

@@ -1,10 +1,10 @@
 import { qualifiedName } from '../../functions/core/environment';
 import { readPlan } from '../../functions/store/plans';
+import { offerDeployed } from '../app/constructs';
 import { type ApprovalOptions, canAsk, noQuestions } from '../approval/questions';
 import type { AppOptions } from '../shared/flags';
 import { provenanceOf } from '../shared/provenance';
 import { requireFeature, type Session } from '../shared/session';
-import { offerDeployed } from '../wording/sources';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
 import type { CarryOptions } from './perform';

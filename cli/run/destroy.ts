@@ -1,4 +1,5 @@
 import { qualifiedName } from '../../functions/core/environment';
+import { offerDeployed } from '../app/constructs';
 import { stacksNamed } from '../app/deployed-stacks';
 import { questionAbout } from '../approval/ask';
 import { type ApprovalOptions, levelsOfFlag, noQuestions } from '../approval/questions';
@@ -7,7 +8,6 @@ import type { AppOptions, DeleteOptions, RunOptions } from '../shared/flags';
 import { printResult, printWarnings } from '../shared/output';
 import { provenanceOf } from '../shared/provenance';
 import { requireFeature, type Session } from '../shared/session';
-import { offerDeployed } from '../wording/sources';
 import { applyPlan } from './apply-plan';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';

@@ -1,9 +1,9 @@
 import { qualifiedName } from '../../functions/core/environment';
+import { offerDeployed } from '../app/constructs';
 import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { RunOptions } from '../shared/flags';
 import { provenanceOf } from '../shared/provenance';
 import type { Session } from '../shared/session';
-import { offerDeployed } from '../wording/sources';
 import { carryOut } from './carry-out';
 import { dryRun } from './dry-run';
 import { printDryRun } from './preview';

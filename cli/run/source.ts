@@ -3,12 +3,12 @@ import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import type { DeployInput } from '../../functions/protocol/input';
 import { inEnvironment } from '../../functions/store/backend';
+import { offerDeployed } from '../app/constructs';
 import { withApp } from '../app/open-app';
 import { type Staged, type Staging, stageApp, stageTemplate } from '../app/stage';
 import { locateTyped } from '../shared/environments/locate';
 import { PLAN_FIELDS, type PlanOptions } from '../shared/flags';
 import { requireFeature, type Session } from '../shared/session';
-import { offerDeployed } from '../wording/sources';
 
 interface Source {
   session: Session;

@@ -23,3 +23,17 @@ export function appFlags({ app, context = {}, environment }: AppOptions): string
   const values = Object.entries(context).map(([key, value]) => flagsOf({ context: `${key}=${value}` }));
   return flagsOf({ app }) + values.join('') + flagsOf({ environment });
 }
+
+const READS_APP = ['deploy', 'diff', 'plan', 'publish', 'synth'];
+
+/** A command that is pasted without these flags reaches another account, another control plane or another app. */
+export function withRepeatedFlags(command: string, options: Partial<GlobalOptions> & AppOptions): string {
+  const words = command.split(' ');
+  const [name = ''] = words;
+  const has = (flag: string): boolean => words.includes(`--${flag}`);
+  // These are run without an account, or with the credentials of another.
+  if (name === 'local' || name === 'demo' || has('target')) return command;
+  const lacking = Object.fromEntries(Object.entries(options).filter(([flag]) => !has(flag)));
+  const readsApp = READS_APP.includes(name) && !has('plan') && !has('release');
+  return command + (readsApp ? appFlags(lacking) : '') + controlPlaneFlags(lacking);
+}

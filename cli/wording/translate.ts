@@ -1,7 +1,4 @@
 import type { ErrorCode } from '../../functions/core/errors';
-import { appFlags, controlPlaneFlags } from '../shared/command-text';
-import type { AppOptions } from '../shared/flags';
-import type { GlobalOptions } from '../shared/options';
 import { type Construct, hasHashedId, withConstructPaths } from './construct-paths';
 import { withFlagNames } from './flag-names';
 
@@ -10,20 +7,21 @@ import { withFlagNames } from './flag-names';
 /** What is known of the command that is running. Like its output streams, there is one in a process. */
 interface Invocation {
   args: readonly string[];
-  options?: GlobalOptions & AppOptions;
+  /** Adds the flags that an advised command has to repeat. It gets the words after `cdkplane`. */
+  complete?(words: string): string;
   constructs: Construct[];
   unread: (() => Promise<Construct[]>)[];
 }
 
 let current: Invocation = { args: [], constructs: [], unread: [] };
 
-export function beginInvocation(args: readonly string[], options?: Invocation['options']): void {
-  current = { args, options, constructs: [], unread: [] };
+export function beginInvocation(args: readonly string[], complete?: Invocation['complete']): void {
+  current = { args, complete, constructs: [], unread: [] };
 }
 
 /** Forgets the constructs, which the next deploy of a watch may have changed. */
 export function beginAgain(): void {
-  beginInvocation(current.args, current.options);
+  beginInvocation(current.args, current.complete);
 }
 
 /** `read` is called only if a message turns out to need it, so a command that succeeds pays nothing. */
@@ -38,25 +36,11 @@ export async function learnConstructsIn(text: string): Promise<void> {
   current.constructs = current.constructs.concat(found.flat());
 }
 
-const COMMAND = /`cdkplane ((?:--prefix \S+ )?([a-z]+)[^`]*)`/g;
-const READS_APP = ['deploy', 'diff', 'plan', 'publish', 'synth'];
-
-/** A command that is pasted without these flags reaches another account, another control plane or another app. */
-function completed(words: string, name: string, options: GlobalOptions & AppOptions): string {
-  const has = (flag: string): boolean => words.split(' ').includes(`--${flag}`);
-  // These are run without an account, or with the credentials of another.
-  if (name === 'local' || name === 'demo' || has('target')) return words;
-  const lacking = Object.fromEntries(Object.entries(options).filter(([flag]) => !has(flag)));
-  const readsApp = READS_APP.includes(name) && !has('plan') && !has('release');
-  return words + (readsApp ? appFlags(lacking) : '') + controlPlaneFlags(lacking);
-}
-
 /** A message with flags for the input's fields, construct paths for hashed ids, and commands that can be pasted. */
 export function inCliWords(message: string, code?: ErrorCode): string {
-  const { args, options, constructs } = current;
+  const { args, complete, constructs } = current;
   // Each further refusal has a line, which starts with its own code.
   const lines = message.split('\n').map((line) => withFlagNames(line, /^ {2}([A-Z_]+): /.exec(line)?.[1] ?? code));
   const text = withConstructPaths(lines.join('\n'), constructs, args);
-  if (!options) return text;
-  return text.replace(COMMAND, (_, words: string, name: string) => `\`cdkplane ${completed(words, name, options)}\``);
+  return complete ? text.replace(/(?<=`cdkplane )[^`\n]+(?=`)/g, (words) => complete(words)) : text;
 }

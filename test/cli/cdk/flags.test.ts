@@ -83,7 +83,7 @@ test('every command of the CDK CLI exists, or says what to use', async () => {
   expect(theirs.filter((name) => !ours.includes(name)).sort()).toEqual(Object.keys(MISSING_COMMANDS).sort());
   expect(await captureCli(['--profile', 'p', 'bootstrap', '--trust', '1'])).toMatchObject({
     exitCode: 1,
-    stderr: expect.stringContaining('cdkplane has no bootstrap command. Run `cdkplane install`'),
+    stderr: expect.stringContaining('cdkplane has no bootstrap command. Run `cdkplane install --profile p`'),
   });
 });
 

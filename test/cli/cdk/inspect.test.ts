@@ -31,10 +31,10 @@ afterEach(() => jest.restoreAllMocks());
 
 const run = (line: string) => captureCli(line.split(' '));
 
-test('list prints the stacks in the order of a deploy, also of an app with errors', async () => {
-  expect(await run('ls')).toMatchObject({ stdout: 'Data\nApi\nBroken\n', stderr: '', exitCode: 0 });
-  expect(JSON.parse((await run('list A* --json')).stdout)).toEqual(['Data', 'Api']);
-  expect(parse((await run('list Api -d')).stdout)[1]).toEqual({
+test('list prints the stacks as the CDK CLI does, also of an app with errors', async () => {
+  expect(await run('ls')).toMatchObject({ stdout: 'Api\nData\nBroken\n', stderr: '', exitCode: 0 });
+  expect(JSON.parse((await run('list A* --json')).stdout)).toEqual(['Api', 'Data']);
+  expect(parse((await run('list Api -d')).stdout)[0]).toEqual({
     id: 'Api',
     dependencies: [{ id: 'Data', dependencies: [] }],
   });

@@ -1,3 +1,4 @@
+import { withRepeatedFlags } from '../../../cli/shared/command-text';
 import { beginInvocation, inCliWords, learnConstructsIn, offerConstructs } from '../../../cli/wording/translate';
 
 beforeEach(() => beginInvocation([]));
@@ -96,6 +97,6 @@ test.each([
     app: 'node a.js',
     context: { tier: 'prod' },
   };
-  beginInvocation([], options);
+  beginInvocation([], (command) => withRepeatedFlags(command, options));
   expect(inCliWords(`Run \`cdkplane ${words}\`.`)).toBe(`Run \`cdkplane ${expected}\`.`);
 });

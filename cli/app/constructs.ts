@@ -1,9 +1,9 @@
 import { parseQualifiedName } from '../../functions/core/environment';
 import { type Connection, inEnvironment } from '../../functions/store/backend';
 import { NESTED_SEPARATOR, rootNameOf } from '../../functions/store/keys';
-import type { AppStack } from '../app/assembly';
-import type { Construct } from './construct-paths';
-import { offerConstructs } from './translate';
+import type { Construct } from '../wording/construct-paths';
+import { offerConstructs } from '../wording/translate';
+import type { AppStack } from './assembly';
 
 /** The app knows the resources that are yet to be created. A stack's metadata covers its nested stacks. */
 export function offerDeclared(stacks: readonly AppStack[]): void {
