@@ -97,7 +97,7 @@ test('no secret is read or shown, whether declared or typed by hand, and no prop
   await client(SecretsManagerClient).send(new CreateSecretCommand({ Name: 'db', SecretString: stored }));
   const Variables = { DB: '{{resolve:secretsmanager:db}}', LEVEL: 'declared-level' };
   const resources = {
-    ...inlineHandler('exports.handler = () => {}', { Environment: { Variables } }),
+    ...inlineHandler('exports.handler = () => {}', { Environment: { Variables }, LoggingConfig: { LogGroup: 'own' } }),
     Stored: parameter(ref('Key'), { Name: '/key' }),
   };
   await deployed(
