@@ -60,6 +60,8 @@ export const reportSchema = gcResultSchema.extend({
   kept: z.array(tallySchema.extend({ kind: gcKindSchema, reason: keepReasonSchema })),
   /** The largest items that gc deleted, or would delete in a dry run. */
   largest: z.array(itemSchema),
+  /** The largest items that gc kept. An earlier release's report names none. */
+  largestKept: z.array(itemSchema.extend({ reason: keepReasonSchema })).optional(),
   /** The folder, in the state bucket, that names every item. */
   detailsPrefix: z.string(),
 });
@@ -71,7 +73,7 @@ export type KeepReason = z.infer<typeof keepReasonSchema>;
 
 /** A report's size does not grow with the number of assets. */
 export type GcReport = z.infer<typeof reportSchema>;
-export type GcReportSummary = Omit<GcReport, 'largest' | 'kept'>;
+export type GcReportSummary = Omit<GcReport, 'largest' | 'kept' | 'largestKept'>;
 
 /** S3 lists in ascending order only, so a key starts with the id's time counted backwards. */
 export function gcReportKey(id: string): string {
@@ -102,6 +104,8 @@ export async function listGcReports(
     if (keys.push(key) > limit) break;
   }
   const page = await Promise.all(keys.slice(0, limit).map((key) => readAt(bucket, key)));
-  const reports = page.filter((report) => report !== undefined).map(({ largest, kept, ...summary }) => summary);
+  const reports = page
+    .filter((report) => report !== undefined)
+    .map(({ largest, kept, largestKept, ...summary }) => summary);
   return { reports, nextCursor: keys.length > limit ? reports.at(-1)?.reportId : undefined };
 }
