@@ -78,3 +78,8 @@ export function rateLimitsOf(operation: Operation, isPolling = false): RateLimit
   const limit = own(TASKS_PER_SECOND, name);
   return limit === undefined ? gatewayLimits(operation) : [{ name, limit, windowMs: 1_000, cost: 1 }];
 }
+
+const GLOBAL = ['CloudFront', 'IAM', 'Route53'];
+
+/** Whether resources of the type belong to an account as a whole, and to none of its regions. */
+export const isGlobalService = (type: string): boolean => GLOBAL.includes(serviceOf(type));

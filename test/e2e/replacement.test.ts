@@ -93,7 +93,10 @@ test('a name that exists is neither adopted nor deleted on either layer', async 
   expect([error, cause]).toEqual(['RESOURCE_FAILED', expect.stringMatching(/already ?exists/i)]);
   expect((await rows('Taken')).filter((row) => row.startsWith('RESOURCE_FAILED'))).toHaveLength(2);
   const renamed = await deploy('Taken', { Renamed: topic({ TopicName: 'ours' }) });
-  expect(renamed).toMatchObject({ error: 'REPLACEMENT_NEEDS_NEW_NAME', cause: expect.stringContaining('id Topic') });
+  expect(renamed).toMatchObject({
+    error: 'REPLACEMENT_NEEDS_NEW_NAME',
+    cause: expect.stringContaining('--moves Taken:Topic=Taken:Renamed'),
+  });
   const { resources, pendingDeletes } = await state('Taken');
   expect([Object.keys(resources), pendingDeletes]).toEqual([['Topic'], undefined]);
   expect(await queues('theirs')).toEqual([QueueUrl]);

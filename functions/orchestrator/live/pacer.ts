@@ -1,8 +1,7 @@
 import type { Environment } from '../../core/environment';
 import { serviceOf } from '../../core/resource-types';
 import type { ResourceToRead } from '../../protocol/reading';
-import { isGlobalService } from '../../resource-types/global-services';
-import { LONGEST_WINDOW_MS, type RateLimit, rateLimitsOf } from '../../resource-types/services';
+import { isGlobalService, LONGEST_WINDOW_MS, type RateLimit, rateLimitsOf } from '../../resource-types/services';
 
 /** For a service whose own rate is not known. */
 const USUAL = { limit: 20, windowMs: 1_000, cost: 1 };

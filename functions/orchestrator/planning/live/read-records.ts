@@ -5,7 +5,7 @@ import type { ResourceAddress } from '../../../protocol/operation';
 import type { Reading, ResourceToRead } from '../../../protocol/reading';
 import { claimRuleOf } from '../../../resource-types/claims';
 import { withPathsOf } from '../../../resource-types/compare';
-import { isGlobalService } from '../../../resource-types/global-services';
+import { isGlobalService } from '../../../resource-types/services';
 import type { GivenSecrets } from '../../../secrets/given';
 import { HIDDEN } from '../../../secrets/tokens';
 import { type Connection, inEnvironment } from '../../../store/backend';
