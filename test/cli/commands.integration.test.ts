@@ -266,7 +266,11 @@ describe('refusals', () => {
     ['deploy', 'INVALID_INPUT', /--app/],
     ['deploy --app false', 'SYNTH_FAILED', /exit/i],
     ['deploy --app out Shop Shpo', 'STACK_NOT_FOUND', /"Shpo". Did you mean "Shop"/],
-    ['deploy --app out', 'WRONG_ENVIRONMENT', /Abroad is for aws:\/\/123456789012\/eu-west-1/],
+    [
+      'deploy --app out',
+      'WRONG_ENVIRONMENT',
+      /Abroad cannot be deployed.* --environment aws:\/\/123456789012\/eu-west-1/,
+    ],
     ['deploy --app out Flawed', 'SYNTH_FAILED', /errors/],
     ['deploy --app out Hollow', 'ASSET_MISSING', /asset.gone/],
     ['deploy --app out Shop --recreate-via-cc-api Queue', 'CONFIRMATION_REQUIRED', /Queue.*--yes/],
