@@ -74,21 +74,24 @@ function listed<Item>(
   items: readonly Item[],
   room: number,
   linesOf: (item: Item) => string[],
-  rest: (count: number) => string,
+  rest: (count: number, isAll: boolean) => string,
 ): string[] {
   const lines: string[] = [];
   for (const [index, item] of items.entries()) {
     const next = linesOf(item);
     const isLast = index === items.length - 1;
     if (lines.length + next.length > room - (isLast ? 0 : 1)) {
-      return lines.length < room ? [...lines, rest(items.length - index)] : lines;
+      return lines.length < room ? [...lines, rest(items.length - index, index === 0)] : lines;
     }
     lines.push(...next);
   }
   return lines;
 }
 
-const moreInProgress = (frame: Frame) => (count: number) => note(`${INDENT}and ${count} more in progress`, frame);
+const moreInProgress =
+  (frame: Frame) =>
+  (count: number, isAll: boolean): string =>
+    note(`${INDENT}${isAll ? count : `and ${count} more`} in progress`, frame);
 
 function detailsOf({ events, stackName }: StackProgress, room: number, frame: Frame): string[] {
   const { underWay, succeeded } = activityOf(events);

@@ -45,10 +45,15 @@ export function showLive(view: (frame: Frame) => string[]): () => void {
     // Listening has taken the signal's own effect away.
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
   };
+  const suspend = (): void => {
+    erase();
+    process.off('SIGTSTP', suspend).kill(process.pid, 'SIGTSTP');
+    process.on('SIGTSTP', suspend);
+  };
   const hide = (): void => {
     clearInterval(ticker);
     stderr.off('resize', redraw);
-    process.off('exit', erase).off('SIGTERM', onSignal).off('SIGINT', onSignal);
+    process.off('exit', erase).off('SIGTERM', onSignal).off('SIGINT', onSignal).off('SIGTSTP', suspend);
     stopErasing();
     erase();
   };
@@ -56,6 +61,7 @@ export function showLive(view: (frame: Frame) => string[]): () => void {
   const ticker = setInterval(draw, TICK_MS).unref();
   const stopErasing = beforePrinting(erase);
   stderr.on('resize', redraw);
+  process.on('SIGTSTP', suspend);
   // These come first, so that the display is gone before another listener prints, and that listener is still counted.
   process.prependListener('exit', erase).prependListener('SIGTERM', onSignal).prependListener('SIGINT', onSignal);
   return hide;
