@@ -7,15 +7,18 @@ const USUAL = { columns: 80, rows: 24 };
 
 const ERASE_REST_OF_LINE = '\x1b[K';
 const ERASE_BELOW = '\x1b[J';
+/** Erasing from the screen's very first cell makes tmux save the screen to its history, so this starts at the second. */
+const ERASE_ALL = `\r${ERASE_REST_OF_LINE}\x1b[2G${ERASE_BELOW}\r`;
 /** A terminal may take a character to be wider than we do. The line then loses its end, and does not wrap. */
 const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
-const up = (lines: number): string => (lines > 0 ? `\x1b[${lines}A` : '');
+const up = (lines: number): string => `\x1b[${lines}A`;
 
 /**
  * The cursor rests on an empty line above the display. Everything below it is ours, so nothing has to be counted to
  * erase it, even after a resize has wrapped the lines anew. No mode stays set between two writes.
  */
 function drawing(lines: readonly string[]): string {
+  if (lines.length === 0) return ERASE_ALL;
   const body = ['', ...lines].map((line) => `\r${line}${ERASE_REST_OF_LINE}`).join('\n');
   return `${unwrapped(body)}${ERASE_BELOW}${up(lines.length)}\r`;
 }
@@ -33,7 +36,7 @@ export function showLive(view: (frame: Frame) => string[]): () => void {
     shown = next;
   };
   const erase = (): void => {
-    if (shown !== undefined) stderr.write(`\r${ERASE_BELOW}`);
+    if (shown !== undefined) stderr.write(ERASE_ALL);
     shown = undefined;
   };
   const redraw = (): void => {

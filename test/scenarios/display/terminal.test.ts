@@ -1,6 +1,6 @@
 import { screenAfter } from '../../cli/display/terminal';
 import { spawnAtTerminal, useProject } from '../../cli/harness';
-import { assemblyOf } from '../../functions/assembly/fixtures';
+import { assemblyOf, fileAsset } from '../../functions/assembly/fixtures';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
 import { failing, parameter } from '../../support/stacks';
@@ -12,7 +12,18 @@ afterEach(() => local.cloud.faults.clear());
 const SIZE = { columns: 80, rows: 24 };
 const screenOf = (output: string) => screenAfter(output, SIZE);
 const at = (path: string) => ({ Metadata: { 'aws:cdk:path': `${path}/Resource` } });
-const holding = (operation: string, name: string) => local.cloud.faults.hold({ operation, text: `"${name}"` });
+/** The run retries the call until the fault is released, so its resource stays in progress. */
+const delaying = (operation: string, name: string) => local.cloud.faults.throttle({ operation, text: `"${name}"` });
+
+const END_OF_FRAME = '\x1b[?7h';
+
+/** The screen once it shows this text. Output arrives in pieces, so that is read at the end of the next frame. */
+async function showing(terminal: ReturnType<typeof spawnAtTerminal>, text: string) {
+  await terminal.printed(text);
+  await terminal.printed(END_OF_FRAME, { isNew: true });
+  const output = await terminal.printed(text);
+  return screenOf(output.slice(0, output.lastIndexOf(END_OF_FRAME)));
+}
 
 test('at 80 columns a deploy and its rollback are shown live, and only the failure and the last lines stay', async () => {
   const Resources = {
@@ -21,26 +32,30 @@ test('at 80 columns a deploy and its rollback are shown live, and only the failu
     Alerts: { ...failing('Slow'), ...at('Shop/Texts/Alerts') },
   };
   const Outputs = { Answer: { Value: '42' } };
+  const code = { ...fileAsset('asset.0a1b', '0a1b.zip', 'zip'), displayName: 'Handler/Code' };
   const stacks = {
-    Base: { template: { Resources: { Value: parameter('x') }, Outputs } },
+    Base: { template: { Resources: { Value: parameter('x') }, Outputs }, files: { code } },
     Shop: { template: { Resources }, dependencies: ['Base'] },
     Site: { template: { Resources: { Value: parameter('x') } }, dependencies: ['Shop'] },
   };
-  write(assemblyOf(stacks));
-  const [creating, deleting] = [holding('ssm:PutParameter', '/slow'), holding('ssm:DeleteParameter', '/quick')];
+  write({ ...assemblyOf(stacks), 'asset.0a1b/index.js': '' });
+  const uploading = local.cloud.faults.hold({ caller: 'user', operation: 's3:PutObject', text: '/0a1b.zip' });
+  const [creating, deleting] = [delaying('ssm:PutParameter', '/slow'), delaying('ssm:DeleteParameter', '/quick')];
   const terminal = spawnAtTerminal('deploy --all --app .', SIZE);
 
-  await creating.struck;
-  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^Base \(us-east-1\) +healthy$/m);
-  expect(screenOf(await terminal.printed('creating   Settings/Slow'))).toEqual([
+  expect((await showing(terminal, 'uploading')).at(-1)).toMatch(/^ {2}uploading {2}Handler\/Code +\d+s$/);
+  uploading.release();
+  expect((await showing(terminal, 'creating   Settings/Slow')).slice(0, 6)).toEqual([
+    'Publishing 1 asset',
     '',
     expect.stringMatching(/^1 of 3 stacks done, 1 not started {2}\d+s$/),
     expect.stringMatching(/^Shop: deploying {2}█+░+ {2}1\/3 {2}\d+s$/),
     expect.stringMatching(/^ {2}created {4}Settings\/Quick +SSM::Parameter +\d+s$/),
     expect.stringMatching(/^ {2}creating {3}Settings\/Slow +SSM::Parameter +\d+s$/),
   ]);
+  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^Base \S+ +healthy\nShop \S+ +running$/m);
   creating.release();
-  expect(screenOf(await terminal.printed('deleted    Settings/Slow'))).toContainEqual(
+  expect(await showing(terminal, 'deleted    Settings/Slow')).toContainEqual(
     expect.stringMatching(/^Shop: rolling back .* 1\/2 /),
   );
   deleting.release();
@@ -48,7 +63,9 @@ test('at 80 columns a deploy and its rollback are shown live, and only the failu
   const { stdout, exitCode } = await terminal.ended;
   expect(exitCode).toBe(1);
   const screen = screenOf(stdout).join('\n');
-  expect(screen).toMatch(/^Shop \| ✗ Texts\/Alerts \(AWS::SNS::Subscription\) was not created\n {4}\w+/);
+  expect(screen).toMatch(
+    /^Publishing 1 asset\nShop \| ✗ Texts\/Alerts \(AWS::SNS::Subscription\) was not created\n {4}\w+/,
+  );
   expect(screen).toContain(
     'Shop | Rolling back\n\nBase: deployed (+1/~0/-0)\n  Answer = 42\n' +
       'Shop: failed, and rolled back (2 deleted)\nSite: not started\nRESOURCE_FAILED: ',
@@ -59,7 +76,7 @@ test('at 80 columns a deploy and its rollback are shown live, and only the failu
 test('Ctrl-C takes the display away, and leaves the way back', async () => {
   const Resources = { Held: parameter('x', { Name: '/held' }) };
   write({ 'old.json': { Resources }, 'new.json': { Resources, Outputs: { Answer: { Value: '42' } } } });
-  const held = holding('ssm:PutParameter', '/held');
+  const held = delaying('ssm:PutParameter', '/held');
   const terminal = spawnAtTerminal('deploy Left --template old.json', SIZE);
   await terminal.printed('creating   Held');
   terminal.type('\x03');
