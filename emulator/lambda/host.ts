@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { memoize } from 'es-toolkit/function';
 import { CdkplaneError } from '../../functions/core/errors';
 import { same, tryParseJson } from '../../functions/core/json';
-import { isWarmUp } from '../../functions/protocol/warm-up';
+import { isWarmUp } from '../../functions/protocol/execution';
 import { AwsError } from '../gateway/errors';
 import { type Latencies, latenciesOf } from '../gateway/latency';
 import { type Place, placeOf } from '../shared/account';

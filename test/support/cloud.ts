@@ -3,7 +3,8 @@ import type { LocalCloud, LocalCloudOptions } from '../../emulator';
 import type { Moto } from '../../emulator/moto/server';
 import { administratorIn, clientAt } from '../../emulator/shared/account';
 import { parseEnvironmentUri } from '../../functions/core/environment';
-import { type Connection, connect } from '../../functions/store/backend';
+import type { Connection } from '../../functions/store/backend';
+import { connect } from '../../functions/store/environments/connect';
 import type { SharedCloud } from './jest/shared-cloud';
 import { withTiming } from './timing';
 
