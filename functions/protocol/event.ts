@@ -27,9 +27,6 @@ export type RunResult = 'SUCCEEDED' | 'FAILED';
 /** What a rollback does to a resource. An event's `operation` is the deploy's, which is being undone. */
 export type RollbackAction = 'DELETE' | 'RESTORE' | 'RECREATE' | 'RETAIN' | 'FORGET';
 
-/** What undoes each operation, unless a task says otherwise. */
-export const UNDOING: Record<string, RollbackAction> = { CREATE: 'DELETE', UPDATE: 'RESTORE', DELETE: 'RECREATE' };
-
 /** How a run that did not succeed ended, where that is more than a failure. */
 export const ENDINGS = [
   'refused',

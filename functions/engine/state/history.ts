@@ -1,5 +1,5 @@
-import { own } from '../../core/json';
-import { type RollbackAction, type RunEvent, UNDOING } from '../../protocol/event';
+import type { RollbackAction, RunEvent } from '../../protocol/event';
+import { UNDOING } from '../../protocol/undoing';
 import type { Run } from '../model/run';
 import type { ChangeDescription, StepSubject } from '../model/step';
 import { addressableIn } from './addresses';
@@ -7,7 +7,7 @@ import { addressableIn } from './addresses';
 type Untimed = Omit<RunEvent, 'timestamp'>;
 
 function rollbackActionOf({ eventType, operation }: Untimed): RollbackAction | undefined {
-  if (eventType !== 'RESOURCE_RETAINED') return operation && own(UNDOING, operation);
+  if (eventType !== 'RESOURCE_RETAINED') return operation && UNDOING.get(operation);
   return operation === 'FORGET' ? 'FORGET' : 'RETAIN';
 }
 

@@ -1,4 +1,3 @@
-import { own } from '../../core/json';
 import type { TimeSpan } from './spans';
 
 type Cause = Pick<TimeSpan, 'cause' | 'service'>;
@@ -19,7 +18,8 @@ const LABELS: Record<string, string> = {
 
 /** Words that fit after "waiting for". They may hold stored text. */
 export function describeCause({ cause, service }: Cause): string {
-  return cause === 'rate-limit' ? `the rate limit of ${service ?? 'a service'}` : (own(LABELS, cause) ?? cause);
+  if (cause === 'rate-limit') return `the rate limit of ${service ?? 'a service'}`;
+  return Object.entries(LABELS).find(([known]) => known === cause)?.[1] ?? cause;
 }
 
 export type TimeTotal = Cause & { durationMs: number };
