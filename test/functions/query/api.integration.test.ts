@@ -85,6 +85,7 @@ describe('stacks', () => {
     expect((await get('/v1/stacks/Shop')).body).toEqual({
       ...shop,
       destroyed: false,
+      lastRun: expect.objectContaining({ result: 'FAILED' }),
       resources,
       pendingDeletes: [{ logicalId: 'Old', ...resource, cause: 'replaced' }],
       outputs: { Url: 'https://shop', Password: 'pw=****' },
