@@ -2,12 +2,12 @@ import { type Failure, knownCode, messageOf } from '../core/errors';
 import { same } from '../core/json';
 import { log } from '../core/log';
 import { within } from '../core/promises';
-import { type BusEvent, EVENT_SOURCE, type RunFinished, type RunStatus } from '../protocol/bus-event';
 import { type Counts, originOf } from '../protocol/event';
 import type { Plan } from '../protocol/plan';
 import { hideEncrypted } from '../secrets/tokens';
 import type { StackDrift } from '../store/drift/result';
 import type { OpenRun } from '../store/open-run';
+import { type BusEvent, EVENT_SOURCE, type RunFinished, type RunStatus } from './bus-event';
 import { finishOf, type StoredEvent } from './stored';
 
 /** How long a task waits for EventBridge. */

@@ -4,7 +4,7 @@ import { Schedule, type ScheduleExpression, ScheduleTargetInput } from 'aws-cdk-
 import { StepFunctionsStartExecution } from 'aws-cdk-lib/aws-scheduler-targets';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { EVENT_SOURCE } from '../../functions/protocol/bus-event';
+import { EVENT_SOURCE } from '../../functions/events/bus-event';
 import { DRIFT_WORK_PREFIX, driftOutputKey } from '../../functions/store/drift/stored';
 import { driftDefinition } from '../../statemachines/drift';
 import { executionArns, machine } from '../machine';

@@ -3,7 +3,7 @@ import { PermissionsBoundary } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { EVENT_SOURCE } from '../../functions/protocol/bus-event';
+import { EVENT_SOURCE } from '../../functions/events/bus-event';
 import { WORK_FOLDERS } from '../../functions/store/keys';
 import { PINS_PREFIX } from '../../functions/store/pins';
 import { releasesFolder, sourcesFolder } from '../../functions/store/releases';

@@ -10,6 +10,7 @@ beforeEach(() => {
 const site = {
   environment: { region: 'us-east-1' },
   names: { stateBucket: 'state' },
+  backend: {},
   bucket: (_name, statePrefix) => account.collector({ statePrefix }).backend.state,
 };
 const at = (statePrefix?) => ({ existing: {}, settings: givenSettings(statePrefix ? { statePrefix } : {}) });

@@ -1,7 +1,7 @@
 import type { Failure } from '../core/errors';
-import type { Counts, RunOrigin, RunResult } from './event';
-import type { Command, Provenance } from './input';
-import type { Plan } from './plan';
+import type { Counts, RunOrigin, RunResult } from '../protocol/event';
+import type { Command, Provenance } from '../protocol/input';
+import type { Plan } from '../protocol/plan';
 
 // Users' rules match on these shapes. Within a version, a detail only gains fields.
 
