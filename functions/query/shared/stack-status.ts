@@ -34,7 +34,9 @@ export async function lastRunOf(
   const { stackName, region, hasHistory, hasLock } = listed;
   if (region === undefined || !(hasHistory || hasLock)) return undefined;
   const stack = { stackName, region, environment };
-  const [indexed] = hasLock ? [] : await readIndex(bucket, stack);
+  const index = hasLock ? [] : await readIndex(bucket, stack);
+  // A run that gave up waiting is newer than the one that it waited for, which is the one that left the stack as it is.
+  const indexed = index.find(({ error }) => error?.name !== 'STACK_LOCKED') ?? index[0];
   return indexed ? withNextStep(indexed, stack, []) : latestRun(bucket, stack);
 }
 
