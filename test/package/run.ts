@@ -1,12 +1,14 @@
-// Installs the package as a user would, and uses it. With --git, from this checkout's last commit instead of a tarball.
+// Follows the getting-started guide with the packed package, and checks what that installed. With --git, the package
+// comes from this checkout's last commit instead of a tarball.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { childEnvironment } from '../../emulator/shared/child';
 import { packagePath } from '../../infra/package-root';
+import { followGuide } from './follow';
+import { userEnvironment } from './terminal';
 
 const ROOT = packagePath();
 const SHIPPED = /^((bin|dist|docs|examples)\/.+|package\.json|README\.md|LICENSE|NOTICE)$/;
@@ -17,28 +19,20 @@ const REQUIRES = "const { App, Stack } = require('aws-cdk-lib');\nconst { Contro
 /** If a declaration named a file that is not shipped, its types would be `any`, and this would be no error. */
 const MISUSE = "// @ts-expect-error\nnew ControlPlane(new Stack(), 'Plane', { gc: { dryRun: 'yes' } });\n";
 const OLDEST_CDK = { 'aws-cdk-lib': '2.200.0', constructs: '^10.0.0' };
-/** With `--engine-strict`, a package that does not support this Node fails the install. */
-const INSTALL = ['install', '--engine-strict', '--no-audit', '--no-fund', '--prefer-offline'];
+/** With `engine_strict`, a package that does not support this Node fails the install. */
+const NPM_SETTINGS = {
+  npm_config_engine_strict: 'true',
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+};
 
 const scratch = mkdtempSync(join(tmpdir(), 'cdkplane-package-'));
 const project = join(scratch, 'project');
 
 function run(command: string, args: string[], cwd = project, variables = {}): string {
   const started = Date.now();
-  // npm's variables describe this checkout, and its PATH leads to this checkout's programs.
-  const inherited = Object.entries(childEnvironment()).filter(
-    ([name]) => !/^npm_(package|lifecycle|config_local)/.test(name),
-  );
-  const PATH = process.env.PATH?.split(':')
-    .filter((folder) => !folder.endsWith('node_modules/.bin'))
-    .join(':');
-  const env = {
-    ...Object.fromEntries(inherited),
-    PATH,
-    AWS_ACCESS_KEY_ID: 'none',
-    AWS_SECRET_ACCESS_KEY: 'none',
-    ...variables,
-  };
+  const env = { ...userEnvironment(), ...NPM_SETTINGS, ...variables };
   const output = execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   console.log(`ok  ${command} ${args.join(' ')} (${Math.round((Date.now() - started) / 1_000)} s)`);
   return output;
@@ -78,22 +72,30 @@ function checkConstruct(): void {
   run(join(ROOT, 'node_modules/.bin/tsc'), [...flags, 'typed.mts', 'typed.cts']);
   const copies = run('npm', ['ls', '--all', '--parseable', 'aws-cdk-lib']).trim().split('\n');
   assert.equal(copies.length, 1, 'copies of aws-cdk-lib');
+  const { version } = JSON.parse(readFileSync(join(copies[0], 'package.json'), 'utf8'));
+  assert.equal(version, OLDEST_CDK['aws-cdk-lib']);
 }
 
-try {
+async function main(): Promise<void> {
   mkdirSync(project);
-  writeFileSync(join(project, 'package.json'), JSON.stringify({ dependencies: OLDEST_CDK }));
-  const from = source();
-  run('npm', [...INSTALL, from]);
+  writeFileSync(join(project, 'package.json'), JSON.stringify({ devDependencies: OLDEST_CDK }));
+  const PACKAGE = source();
+  const guide = readFileSync(packagePath('docs/guides/getting-started.md'), 'utf8');
+  await followGuide(guide, project, { ...userEnvironment(), ...NPM_SETTINGS, PACKAGE });
   console.log(`    node_modules has ${run('du', ['-sm', 'node_modules']).split('\t')[0]} MB`);
   checkContents(join(project, 'node_modules/cdkplane'));
   checkConstruct();
-  assert.match(run('npx', ['--no', 'cdkplane', 'demo']), /Done in \d+ s/);
 
   const bare = join(scratch, 'bare');
   mkdirSync(bare);
   writeFileSync(join(bare, 'package.json'), '{}');
-  if (!process.argv.includes('--git')) run('npm', [...INSTALL, '--package-lock-only', from], bare);
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
+  if (!process.argv.includes('--git')) run('npm', ['install', '--package-lock-only', PACKAGE], bare);
 }
+
+// A signal would otherwise skip the exit handlers, which stop the local cloud and delete the project.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+process.once('exit', () => rmSync(scratch, { recursive: true, force: true }));
+main().catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});
