@@ -6,7 +6,7 @@ import { stateKeys } from '../support/keys';
 
 const PROD = '210987654321';
 const MARKUP = '<img src=x onerror=alert(1)>';
-const history = useHistory({ environments: [`aws://${PROD}/us-east-1`] });
+const history = useHistory({ environments: [`aws://${PROD}/us-east-1`], inMemory: true });
 const browser = useBrowser();
 const open = (hash: string) => browser.page.goto(`${history.apiUrl}/#${hash}`);
 

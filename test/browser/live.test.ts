@@ -29,36 +29,63 @@ const template = {
 };
 
 let ui: ReturnType<typeof spawn>;
+let url: string;
+beforeAll(async () => {
+  ui = spawn(process.execPath, [packagePath('bin/cdkplane.mjs'), 'ui', '--no-open'], {
+    env: process.env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  [url] = await once(createInterface(ui.stdout), 'line');
+});
 afterAll(() => ui?.kill());
 
 it('follows a live deploy that fails, through `cdkplane ui`, and finds the cause on the page', async () => {
   const { page, section, screenshot } = browser;
   page.setDefaultTimeout(60_000);
-  ui = spawn(process.execPath, [packagePath('bin/cdkplane.mjs'), 'ui', '--no-open'], {
-    env: process.env,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  const [url] = await once(createInterface(ui.stdout), 'line');
   await page.goto(url);
   expect(await section('All stacks')).toContain('No stacks yet');
 
   const execution = await local.start('deploy', { stackName: 'Shop', template });
   await page.getByRole('link', { name: 'Running' }).click();
-  await page.getByRole('region', { name: /^Now/ }).getByRole('button', { name: 'Reports' }).waitFor();
+  await page
+    .getByRole('region', { name: /^Now: \d of 7 done/ })
+    .getByRole('button', { name: 'Reports' })
+    .waitFor();
   expect(await page.getByRole('region', { name: 'Root cause' }).count()).toBe(0);
   await screenshot('live');
 
   await page.locator('.title').getByText('Failed').waitFor();
   expect(await section('Root cause')).toMatch(/OnCall.*Invalid SMS endpoint: <b>ask Sam<\/b>.*InvalidParameter/s);
   expect(await page.locator('.lane.critical .id').allInnerTexts()).toEqual(['Receipts', 'Reports', 'OnCall']);
-  expect((await page.locator('.lane .status').allInnerTexts()).join()).toMatch(/(rolled back.*){5}failed/s);
+  expect((await page.locator('.lane .status').allInnerTexts()).join()).toMatch(/(deleted.*){5}failed/s);
+  expect(await section('Rolled back')).toContain('cdkplane deploy Shop');
+  expect(await section(/^What took/)).toMatch(/Resources.*The rollback/s);
   await screenshot('failed');
 
   // The page took these in over many polls, some from parts and some from the run's file.
   expect((await local.finished(execution)).error).toBe('RESOURCE_FAILED');
   const { events } = await (await fetch(`${url}v1/stacks/Shop/runs/latest`)).json();
   expect(await page.locator('.log > summary').innerText()).toBe(`All ${events.length} events`);
+}, 240_000);
 
+it('shows a deploy that is refused while planning as failed, on each stack that it named', async () => {
+  const { page, section, screenshot } = browser;
+  const sound = { Resources: { Jobs: queue() } };
+  await local.finished(await local.start('deploy', { stackName: 'Billing', template: sound }));
+  const stacks = [
+    { stackName: 'Billing', template: sound },
+    { stackName: 'Search', template: { Resources: { Index: queue({ DependsOn: 'Missing' }) } } },
+  ];
+  expect((await local.finished(await local.start('deploy', { stacks }))).error).toBe('INVALID_TEMPLATE');
+
+  await page.goto(url);
+  expect(await section('All stacks')).toMatch(
+    /Billing\s+Failed.*refused.*Missing.*Search\s+Never deployed.*refused.*Missing.*Shop/s,
+  );
+  await screenshot('live-refused');
+});
+
+it('stops `cdkplane ui` on Ctrl-C', async () => {
   ui.kill('SIGINT');
   expect(await once(ui, 'exit')).toEqual([0, null]);
-}, 240_000);
+});

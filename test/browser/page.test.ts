@@ -1,10 +1,8 @@
-import { writeGcReport } from '../../functions/store/gc-reports';
 import { useBrowser } from '../support/browser';
-import { event, resourceEvent, runIdAt, stackRef, started, wholeRun } from '../support/events';
-import { gcReport } from '../support/gc-report';
+import { at, event, resourceEvent, runIdAt, stackRef, started, wholeRun } from '../support/events';
 import { useHistory } from '../support/history';
 
-const history = useHistory();
+const history = useHistory({ inMemory: true });
 const browser = useBrowser();
 const RUN = runIdAt(30);
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -25,7 +23,9 @@ function wideStack() {
       const durationMs = (chain === 42 ? 6_000 : 300) + ((chain * 7 + step * 13) % 11) * 250;
       const fields = { resourceType: `AWS::${type}`, provisionedBy: step === 3 ? 'cc-api' : 'sdk' };
       resources[logicalId] = { ...fields, physicalId: `Shop-${logicalId}-3f9a1c07b2d4` };
-      const start = resourceEvent(time, 'STARTED', logicalId, { ...fields, after });
+      const waits =
+        step === 0 ? [{ cause: 'rate-limit', service: 'IAM', startedAt: at(0), durationMs: time }] : undefined;
+      const start = resourceEvent(time, 'STARTED', logicalId, { ...fields, after, waits });
       time += durationMs + 150;
       after = { stackName: 'Shop', logicalId };
       return [start, resourceEvent(time - 150, 'SUCCEEDED', logicalId, { ...fields, durationMs })];
@@ -60,8 +60,6 @@ beforeAll(async () => {
     resourceEvent(2, 'FAILED', MARKUP, { error: { name: MARKUP, message: `error ${MARKUP}` } }),
     event(3, 'RUN_FINISHED', { result: 'FAILED' }),
   ]);
-  await writeGcReport(history.bucket, gcReport(runIdAt(0), { dryRun: true }));
-  await writeGcReport(history.bucket, gcReport(RUN, { planId: runIdAt(0), warnings: ['The bucket is versioned.'] }));
 });
 
 it('leads from the stacks to a stack, with its resources, layers, outputs and runs', async () => {
@@ -93,7 +91,7 @@ it('finds runs that are older than the index, by paging and by result', async ()
 it('draws one bar for each of 500 resources, to scale, and marks the critical path', async () => {
   const { page, section, screenshot } = browser;
   await open('/stacks/Shop/runs/latest');
-  expect(await section(/^Critical path/)).toMatch(/^Critical path: 5 operations/);
+  expect(await section('What took the 42 s')).toContain('Critical path, 5 operations');
   expect(await page.locator('.lane .bar').count()).toBe(500);
   await screenshot('run-500');
 
@@ -156,7 +154,7 @@ it('shows a replaced resource as one row with two bars', async () => {
   expect(await browser.page.locator('.lane .bar').count()).toBe(2);
 });
 
-it('shows an interrupted run as unknown, not as failed or running', async () => {
+it("shows a run of cdkd's that has no end as unknown, not as failed or running", async () => {
   await open('/stacks/Interrupted/runs/latest');
   expect(await browser.section('Timeline')).toMatch(/Jobs.*unfinished.*Archive.*retained/s);
   expect(await browser.page.locator('.title .badge').innerText()).toBe('Unknown');
@@ -168,23 +166,12 @@ it('shows markup in a stack name, an output, a reason and an error as text', asy
   await open('/');
   await page.getByRole('link', { name: MARKUP }).click();
   expect(await section('Outputs')).toContain(MARKUP);
-  await page.getByRole('link', { name: RUN }).click();
+  await page.getByRole('region', { name: 'Runs' }).getByRole('link', { name: RUN }).click();
   expect(await section('Root cause')).toContain(`error ${MARKUP}`);
   expect(await page.locator('h1').innerText()).toBe(`Deploy ${MARKUP}`);
   await page.getByText('All 4 events').click();
   await page.getByText(`reason ${MARKUP}`).waitFor();
   expect(await page.locator('img').count()).toBe(0);
-});
-
-it('shows gc reports', async () => {
-  const { page, section, screenshot } = browser;
-  await open('/gc');
-  expect(await section('Reports')).toMatch(new RegExp(`${RUN}.*${runIdAt(0)}\\s*dry run`, 's'));
-  await screenshot('gc-reports');
-  await page.getByRole('link', { name: RUN }).click();
-  expect(await section('Kept')).toMatch(/A stack refers to it\s+40 objects/);
-  expect(await page.locator('h1').innerText()).toBe('2.4 GiB deleted');
-  await screenshot('gc-report');
 });
 
 it('follows the colour scheme of the system', async () => {

@@ -5,7 +5,7 @@ import { runIdAt, stackRef, started, wholeRun } from '../support/events';
 import { useHistory } from '../support/history';
 import { change, planOf, RISKY, stackPlan, stackSaying } from '../support/plan-views';
 
-const history = useHistory();
+const history = useHistory({ inMemory: true });
 const browser = useBrowser();
 const [EXPIRED, APPLIED, HOSTILE, LONG, READY, RUN] = [0, 1, 2, 3, 4, 30].map(runIdAt);
 const MARKUP = '<img src=x onerror=alert(1)>';

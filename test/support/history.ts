@@ -14,11 +14,12 @@ import { captureCli } from './cli';
 import { useMoto } from './cloud';
 import { EPOCH, REGION } from './events';
 import { stateKeys } from './keys';
+import { memoryS3 } from './memory-s3';
 
 const ACCOUNT = '123456789012';
 
-/** A versioned state bucket in moto, with the API served over it and the CLI pointed at both. */
-export function useHistory({ environments = [] as string[] } = {}) {
+/** A versioned state bucket in moto, with the API served over it and the CLI pointed at both. `inMemory` has only the API. */
+export function useHistory({ environments = [] as string[], inMemory = false } = {}) {
   let server: Server;
   const replies: (Response | Promise<Response>)[] = [];
   const history = {
@@ -52,9 +53,11 @@ export function useHistory({ environments = [] as string[] } = {}) {
     cli: (...args: string[]) => captureCli(args),
   };
 
-  useMoto();
+  const answerFromMemory = inMemory ? memoryS3() : undefined;
+  if (!inMemory) useMoto();
   beforeAll(async () => {
     const s3 = new S3Client({});
+    answerFromMemory?.(s3);
     for (const name of ['state', 'work']) await s3.send(new CreateBucketCommand({ Bucket: name }));
     await s3.send(new PutBucketVersioningCommand({ Bucket: 'state', VersioningConfiguration: { Status: 'Enabled' } }));
     s3.middlewareStack.add((next, { commandName }) => (args) => {
@@ -72,6 +75,7 @@ export function useHistory({ environments = [] as string[] } = {}) {
       environments,
     };
     history.environments = connect(storage).backend.environments;
+    answerFromMemory?.(history.environments.home.backend.s3);
     const app = createApp(history.bucket, history.work, history.environments);
     server = createServer(async (request, response) => {
       history.requests.push(request);
@@ -81,6 +85,7 @@ export function useHistory({ environments = [] as string[] } = {}) {
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     history.apiUrl = `http://127.0.0.1:${server.address().port}`;
+    if (inMemory) return;
 
     const installation = { ...storage, apiUrl: `${history.apiUrl}/` };
     const parameter = { Name: '/cdkplane/installation', Type: 'String', Value: JSON.stringify(installation) } as const;

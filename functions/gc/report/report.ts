@@ -49,7 +49,7 @@ export async function storeReport(collector: Collector, ending: GcState<'report'
   const failure = failureOf(ending, summary);
   if (job.dryRun) await backend.state.put(listIndexKey(job.reportId), JSON.stringify(summary.entries.lists));
 
-  const { failed, failures, lists, scanned, unchanged = 0, kept, largest, ...totals } = summary.entries;
+  const { failed, failures, lists, scanned, unchanged = 0, kept, largest, largestKept, ...totals } = summary.entries;
   const { reportId, dryRun } = job;
   const { region, environment } = backend;
   const error = failure && { code: failure.code, message: failure.message.slice(0, LONGEST_CAUSE) };
@@ -73,6 +73,7 @@ export async function storeReport(collector: Collector, ending: GcState<'report'
     ...totals,
     kept,
     largest,
+    largestKept,
     detailsPrefix: gcDetailsPrefix(reportId),
   };
   await writeGcReport(backend.state, report);

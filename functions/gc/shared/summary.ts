@@ -19,7 +19,7 @@ const MOST_TAGS_SHOWN = 5;
 
 export type KeptItem = GcItem & { reason: KeepReason };
 
-type Reported = 'scanned' | 'bytesFreed' | 'bytesHidden' | 'kept' | 'largest' | 'warnings';
+type Reported = 'scanned' | 'bytesFreed' | 'bytesHidden' | 'kept' | 'largest' | 'largestKept' | 'warnings';
 
 interface Entries extends Pick<GcReport, GcKind | Reported> {
   /** `failed` counts the items that AWS refused to delete, and `failures` holds the first few reasons. */
@@ -38,6 +38,14 @@ function addTo(tally: Tally, more: Tally): void {
 function note(messages: string[], message: string): void {
   const text = message.slice(0, LONGEST_MESSAGE);
   if (messages.length < MOST_MESSAGES && !messages.includes(text)) messages.push(text);
+}
+
+function largestOf<Item extends GcItem>(...lists: (readonly Item[] | undefined)[]): Item[] {
+  return lists
+    .flatMap((items) => items ?? [])
+    .sort((a, b) => b.bytes - a.bytes)
+    .slice(0, REPORT_SAMPLE_SIZE)
+    .map((item) => ({ ...item, tags: item.tags?.slice(0, MOST_TAGS_SHOWN) }));
 }
 
 /** The totals of one task, in bounded size. The report is the sum of all tasks' summaries. */
@@ -69,11 +77,12 @@ export class Summary {
   /** Counts items that were deleted, or that a dry run would delete. */
   collected(items: readonly GcItem[]): void {
     for (const { kind, bytes } of items) addTo(this.entries[kind], { count: 1, bytes });
-    this.sample(items);
+    this.entries.largest = largestOf(this.entries.largest, items);
   }
 
   kept(items: readonly KeptItem[]): void {
     for (const { kind, reason, bytes } of items) this.addKept({ kind, reason, count: 1, bytes });
+    this.entries.largestKept = largestOf(this.entries.largestKept, items);
   }
 
   warn(message: string): void {
@@ -99,19 +108,13 @@ export class Summary {
     for (const warning of other.warnings) this.warn(warning);
     for (const failure of other.failures) note(entries.failures, failure);
     entries.lists.push(...other.lists);
-    this.sample(other.largest);
+    entries.largest = largestOf(entries.largest, other.largest);
+    entries.largestKept = largestOf(entries.largestKept, other.largestKept);
   }
 
   private addKept(more: Entries['kept'][number]): void {
     const row = this.entries.kept.find(({ kind, reason }) => kind === more.kind && reason === more.reason);
     if (row) addTo(row, more);
     else this.entries.kept.push(more);
-  }
-
-  private sample(items: readonly GcItem[]): void {
-    this.entries.largest = [...this.entries.largest, ...items]
-      .sort((a, b) => b.bytes - a.bytes)
-      .slice(0, REPORT_SAMPLE_SIZE)
-      .map((item) => ({ ...item, tags: item.tags?.slice(0, MOST_TAGS_SHOWN) }));
   }
 }

@@ -1,14 +1,19 @@
 import { plansView } from './plan/list';
 import { planView } from './plan/view';
 import { runView } from './run/view';
-import { PermanentError } from './shared/api';
-import { h, update } from './shared/dom';
+import { h } from './shared/dom';
 import { links } from './shared/links';
 import { link, notice } from './shared/parts';
-import { POLL_MS, type RefreshNow, type View } from './shared/view';
+import type { RefreshNow, View } from './shared/view';
+import { messageOf, Visit } from './shared/visit';
 import { gcListView, gcReportView } from './views/gc';
 import { stackView } from './views/stack';
 import { stacksView } from './views/stacks';
+
+const MOST_VISITS_KEPT = 20;
+
+/** The key is in the state of the history's entry. The visit that was shown longest ago comes first. */
+const visits = new Map<string, Visit>();
 
 function viewAt(hash: string, refreshNow: RefreshNow): View {
   const { pathname, searchParams } = new URL(hash.slice(1), location.origin);
@@ -21,70 +26,29 @@ function viewAt(hash: string, refreshNow: RefreshNow): View {
   return runId ? runView(stack, runId) : stackView(stack, refreshNow);
 }
 
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-function report(problem: string): void {
-  const status = document.querySelector('#connection');
-  if (status) update(status, problem);
-}
-
-/** `wait` resolves after the pause, or sooner when woken. In a hidden tab it waits until the tab is visible. */
-class Pause {
-  private woken = false;
-  private end?: () => void;
-
-  readonly wake = (): void => {
-    this.woken = true;
-    this.end?.();
-  };
-
-  async wait(ms: number): Promise<void> {
-    while (!this.woken) {
-      await new Promise<void>((resolve) => {
-        this.end = resolve;
-        setTimeout(resolve, ms);
-      });
-      if (!document.hidden) break;
-    }
-    this.woken = false;
-  }
-}
-
-/** Keeps the view of the current address fresh, until the address changes. */
-async function show(main: HTMLElement, left: AbortSignal): Promise<void> {
-  const pause = new Pause();
-  document.addEventListener('visibilitychange', pause.wake, { signal: left });
-  const view = viewAt(location.hash, pause.wake);
-  document.title = `${view.title} · cdkplane`;
-  main.replaceChildren(h('p.loading', {}, 'Loading…'));
-  while (!left.aborted) {
-    let next: number | undefined = POLL_MS.idle;
-    let problem = '';
-    try {
-      next = await view.refresh();
-    } catch (error) {
-      if (error instanceof PermanentError) throw error;
-      problem = `${messageOf(error)} Trying again…`;
-    }
-    if (left.aborted) return;
-    report(problem);
-    if (!problem && !view.element.isConnected) main.replaceChildren(view.element);
-    if (next === undefined) return;
-    await pause.wait(next);
-  }
+/** Back and Forward return to a visit. A link starts a new one. */
+async function showCurrent(main: HTMLElement, left: AbortSignal): Promise<void> {
+  const key = typeof history.state === 'string' ? history.state : `${Math.random()}`;
+  history.replaceState(key, '');
+  const visit = visits.get(key) ?? new Visit(main, (refreshNow) => viewAt(location.hash, refreshNow));
+  visits.delete(key);
+  visits.set(key, visit);
+  for (const old of [...visits.keys()].slice(0, -MOST_VISITS_KEPT)) visits.delete(old);
+  await visit.show(left);
 }
 
 function start(main: HTMLElement): void {
-  let visit = new AbortController();
+  history.scrollRestoration = 'manual';
+  let shown = new AbortController();
   const navigate = (): void => {
-    visit.abort();
-    visit = new AbortController();
-    const { signal } = visit;
+    shown.abort();
+    shown = new AbortController();
+    const { signal } = shown;
     const section = `nav-${/^#\/(gc|plans)/.exec(location.hash)?.[1] ?? 'stacks'}`;
     for (const tab of document.querySelectorAll('.masthead nav a')) {
       tab.ariaCurrent = tab.id === section ? 'page' : null;
     }
-    show(main, signal).catch((error: unknown) => {
+    showCurrent(main, signal).catch((error: unknown) => {
       const body = [h('p', {}, messageOf(error)), link(links.stacks, 'All stacks')];
       if (!signal.aborted) main.replaceChildren(notice('warn', 'Nothing to show', ...body));
     });
@@ -92,8 +56,7 @@ function start(main: HTMLElement): void {
   addEventListener('hashchange', () => {
     navigate();
     // As after a page load, the keyboard and a screen reader start at the new content.
-    main.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
   });
   addEventListener('keydown', (event) => {
     const search = main.querySelector<HTMLElement>('input[type=search]');

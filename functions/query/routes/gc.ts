@@ -6,7 +6,9 @@ import { fitting, pagedReply } from '../shared/paging';
 import { cursorParameter, limitParameter } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
 
-const listSchema = pagedReply({ reports: z.array(reportSchema.omit({ largest: true, kept: true })) });
+const listSchema = pagedReply({
+  reports: z.array(reportSchema.omit({ largest: true, kept: true, largestKept: true })),
+});
 
 export type GcReportList = z.infer<typeof listSchema>;
 

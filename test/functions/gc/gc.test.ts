@@ -540,6 +540,7 @@ describe('dry runs and reports', () => {
       account.state.keys(report.detailsPrefix + folder).flatMap((key) => account.state.json(key));
     expect(details('deleted/')).toMatchObject([{ id: DEAD }]);
     expect(details('kept/')).toMatchObject([{ id: LIVE, reason: 'referenced' }]);
+    expect(report.largestKept).toEqual(details('kept/'));
   });
 
   test('reports list newest first, page by page, and their details go after 30 days', async () => {

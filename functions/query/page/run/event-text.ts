@@ -1,8 +1,9 @@
+import { describeRollback } from '../../../events/rollback-words';
 import type { StoredEvent } from '../../../events/stored';
 import { type Child, h } from '../shared/dom';
 import { duration, timeOf } from '../shared/format';
+import { pathOf } from '../shared/names';
 import { code, muted, type Tone, table } from '../shared/parts';
-import { pathOf } from './lanes';
 
 function toneOf({ eventType, result }: StoredEvent): Tone {
   const word = result ?? eventType;
@@ -26,10 +27,17 @@ export function explanation({ reason, guard, error }: StoredEvent): Child[] {
   ];
 }
 
+/** A rollback's event says what the rollback did, and not which operation it undid. */
+function subject(event: StoredEvent): string {
+  const name = event.logicalId && pathOf(event);
+  const undoing = describeRollback(event);
+  return (undoing ? [name, undoing] : [event.operation ?? event.command ?? event.result, name])
+    .filter(Boolean)
+    .join(' ');
+}
+
 export function eventTable(events: readonly StoredEvent[], origin: number): HTMLElement {
   const offset = ({ timestamp }: StoredEvent): string => duration(timeOf(timestamp) - origin);
-  const subject = (event: StoredEvent): string =>
-    [event.operation ?? event.command ?? event.result, event.logicalId && pathOf(event)].filter(Boolean).join(' ');
   return table(events, [
     ['At', (event) => h('time.muted', { title: event.timestamp }, offset(event) || '?'), 'number'],
     ['Event', (event) => h('code.toned', { 'data-tone': toneOf(event) }, event.eventType)],

@@ -1,4 +1,6 @@
+import { describeRollback } from '../../../events/rollback-words';
 import type { StoredEvent } from '../../../events/stored';
+import type { TimeSpan } from '../../../events/time/spans';
 import { timeOf } from '../shared/format';
 
 type Outcome = 'running' | 'succeeded' | 'failed' | 'skipped' | 'retained' | 'undone';
@@ -12,8 +14,8 @@ export interface Span {
   start: number;
   /** The end is missing until an event reports it, which may never happen in an interrupted run. */
   end?: number;
-  /** This is the key of the lane that the operation waited for last. */
-  after?: string;
+  /** What a rollback did, such as "deleted" or "not restored". */
+  undoing?: string;
 }
 
 /** A lane holds all that a run did to one resource. A replaced or rolled-back resource has several spans. */
@@ -21,6 +23,7 @@ export interface Lane {
   key: string;
   stackName: string;
   logicalId: string;
+  constructPath?: string;
   resourceType?: string;
   spans: Span[];
   events: StoredEvent[];
@@ -36,17 +39,8 @@ const OUTCOMES = new Map<string, Outcome>([
   ['ROLLBACK_RESOURCE_SKIPPED', 'skipped'],
 ]);
 
-/** Matches the logical id that the CDK generates for a nested stack, and captures the stack's name. */
-const CDK_NESTED_STACK = /^(\w+)NestedStack\1NestedStackResource[0-9A-F]{8}$/;
-
 export const laneKey = ({ stackName, logicalId }: Pick<StoredEvent, 'stackName' | 'logicalId'>): string =>
   `${stackName}~${logicalId}`;
-
-/** Returns the logical id, prefixed with the nested stacks that contain it. */
-export function pathOf({ stackName = '', logicalId = '' }: Pick<StoredEvent, 'stackName' | 'logicalId'>): string {
-  const nesting = stackName.split('~').map((id) => CDK_NESTED_STACK.exec(id)?.[1] ?? id);
-  return [...nesting.slice(1), logicalId].join(' / ');
-}
 
 /** Returns the lanes in the order in which they began. */
 export function lanesOf(events: readonly StoredEvent[]): Lane[] {
@@ -58,6 +52,7 @@ export function lanesOf(events: readonly StoredEvent[]): Lane[] {
     const key = laneKey(event);
     const lane = lanes.get(key) ?? { key, stackName, logicalId, resourceType, spans: [], events: [] };
     lanes.set(key, lane);
+    lane.constructPath ??= event.constructPath;
     lane.events.push(event);
     record(lane, event);
   }
@@ -66,7 +61,7 @@ export function lanesOf(events: readonly StoredEvent[]): Lane[] {
 
 function record(lane: Lane, event: StoredEvent): void {
   const time = timeOf(event.timestamp);
-  const { eventType, operation = '', durationMs = 0, after } = event;
+  const { eventType, operation = '', durationMs = 0 } = event;
   const rollback = eventType.startsWith('ROLLBACK_');
   const open = lane.spans.filter((span) => span.end === undefined && span.rollback === rollback);
   const same = open.find((span) => span.operation === operation);
@@ -78,9 +73,26 @@ function record(lane: Lane, event: StoredEvent): void {
       ended.outcome = outcome;
       ended.end = time;
     } else {
-      lane.spans.push({ lane, operation, rollback, outcome, start: time - durationMs, end: time });
+      lane.spans.push({
+        lane,
+        operation,
+        rollback,
+        outcome,
+        start: time - durationMs,
+        end: time,
+        undoing: describeRollback(event),
+      });
     }
   } else if (eventType === 'RESOURCE_STARTED' && !same) {
-    lane.spans.push({ lane, operation, rollback, outcome: 'running', start: time, after: after && laneKey(after) });
+    lane.spans.push({ lane, operation, rollback, outcome: 'running', start: time });
   }
+}
+
+/** Returns the operations that the run waited for until their end, first to last, without any rollback. */
+export function criticalPath(lanes: readonly Lane[], times: readonly TimeSpan[]): Span[] {
+  const byKey = new Map(lanes.map((lane) => [lane.key, lane]));
+  return times.flatMap(({ event, end }) => {
+    const spans = (event && byKey.get(laneKey(event))?.spans) ?? [];
+    return spans.find((span) => !span.rollback && span.start < end && (span.end ?? end) === end) ?? [];
+  });
 }

@@ -1,20 +1,25 @@
+import { progressOf } from '../../../events/progress';
+import { describeRollback } from '../../../events/rollback-words';
 import type { StoredEvent } from '../../../events/stored';
-import { plural } from '../../../review/text';
+import { describeCause } from '../../../events/time/totals';
+import { queuedIn } from '../../../events/waits';
+import { plural, visible } from '../../../review/text';
 import { type Child, h } from '../shared/dom';
 import { duration, shortType, timeOf } from '../shared/format';
+import { type Named, pathOf } from '../shared/names';
 import { muted, notice } from '../shared/parts';
 import { explanation } from './event-text';
-import { laneKey, pathOf, type Span } from './lanes';
-import { barOf, type Chart, lengthOfSpan } from './row';
+import { laneKey, type Span } from './lanes';
+import { type Chart, lengthOfSpan } from './row';
 
 const MOST_NAMED = 3;
 
 /** Returns a button that moves to the resource's row. */
-function jump(resource: Pick<StoredEvent, 'stackName' | 'logicalId'>): HTMLElement {
+function jump(resource: Named): HTMLElement {
   return h('button.jump', { type: 'button', 'data-lane': laneKey(resource) }, pathOf(resource));
 }
 
-function longest(spans: readonly Span[], chart: Chart): HTMLElement {
+export function longest(spans: readonly Span[], chart: Chart): HTMLElement {
   const sorted = spans.toSorted((left, right) => lengthOfSpan(right, chart) - lengthOfSpan(left, chart));
   const named = sorted.slice(0, MOST_NAMED).sort((left, right) => left.start - right.start);
   const items = named.map((span) => {
@@ -34,42 +39,46 @@ export function rootCauseNotice(cause: StoredEvent, chart: Chart): HTMLElement {
   return notice('bad', 'Root cause', subject, ...explanation(cause));
 }
 
+/** Names the first few resources, each with a remark. */
+function firstFew(events: readonly StoredEvent[], remark: (event: StoredEvent) => string): Child[] {
+  const lines = events.slice(0, MOST_NAMED).map((event) => h('p.subject', {}, jump(event), muted(remark(event))));
+  const rest = events.length - lines.length;
+  return [...lines, rest > 0 && h('p', {}, muted(`and ${rest} more`))];
+}
+
 export function waitingNotice(waits: readonly StoredEvent[]): HTMLElement {
-  const lines = waits.slice(0, MOST_NAMED).map((wait) => h('p.subject', {}, jump(wait), muted(wait.reason ?? '')));
-  const rest = waits.length - lines.length;
-  return notice('warn', 'Waiting', ...lines, rest > 0 && h('p', {}, muted(`and ${rest} more`)));
+  return notice('warn', 'Waiting', ...firstFew(waits, ({ reason = '' }) => reason));
+}
+
+/** Lists what a rollback could not undo, and why. */
+export function notUndone(events: readonly StoredEvent[]): Child[] {
+  const left = events.filter(({ eventType }) => /^ROLLBACK_RESOURCE_(FAILED|SKIPPED)$/.test(eventType));
+  return firstFew(left, (event) =>
+    [describeRollback(event), event.error?.message ?? event.reason].filter(Boolean).join(': '),
+  );
+}
+
+function heldBack(events: readonly StoredEvent[]): HTMLElement[] {
+  return queuedIn(events).map((queued) => {
+    const count = plural(queued.count, queued.cause === 'publish' ? 'asset' : 'resource');
+    return h('p', {}, `Waiting for ${visible(describeCause(queued))} `, muted(`(${count})`));
+  });
 }
 
 export function progressNotice(events: readonly StoredEvent[], chart: Chart): HTMLElement {
-  const spans = chart.lanes.flatMap((lane) => lane.spans);
-  const active = spans.filter(({ end }) => end === undefined);
-  const rollingBack = events.some(({ eventType }) => eventType === 'ROLLBACK_STARTED');
-  const progress = `${spans.length - active.length} done, ${active.length} in progress`;
-  if (rollingBack) return notice('live', 'Rolling back', active.length > 0 && longest(active, chart));
-  if (spans.length === 0) return notice('live', 'Now', h('p', {}, 'Planning, and publishing assets.'));
-  return notice('live', `Now: ${progress}`, active.length > 0 && longest(active, chart));
-}
-
-/** Returns the whole rollback as one span, if it took any time. */
-function rollbackOf({ lanes }: Chart): Span | undefined {
-  const spans = lanes.flatMap((lane) => lane.spans).filter(({ rollback }) => rollback);
-  const start = Math.min(...spans.map((span) => span.start));
-  const end = Math.max(...spans.map((span) => span.end ?? span.start));
-  return spans[0] && end > start ? { ...spans[0], outcome: 'undone', start, end } : undefined;
-}
-
-export function criticalPathNotice(chart: Chart): Child {
-  // A nested stack's span is left out when its resources are on the path, because their spans give more detail.
-  const path = [...chart.critical].filter((span, _, all) => !all.some(({ lane }) => lane.stackName === span.lane.key));
-  if (path.length === 0) return undefined;
-  const total = path.reduce((sum, span) => sum + lengthOfSpan(span, chart), 0);
-  const title = `Critical path: ${plural(path.length, 'operation')}, ${duration(total)}`;
-  const bars = path.map((span) => barOf(span, chart, `${pathOf(span.lane)}: ${duration(lengthOfSpan(span, chart))}`));
-  const rollback = rollbackOf(chart);
-  const undoing = rollback ? `, then ${duration(lengthOfSpan(rollback, chart))} of rollback` : '';
-  const ribbon = h('div.ribbon', { 'aria-hidden': 'true' }, ...bars, rollback && barOf(rollback, chart, 'Rollback'));
-  ribbon.style.setProperty('--total', `${Math.max(chart.end - chart.start, 1)}`);
-  const element = notice('quiet', title + undoing, ribbon, longest(path, chart));
-  element.classList.add('path');
-  return element;
+  const { isRollback, done, total } = progressOf(events);
+  const active = chart.lanes.flatMap((lane) => lane.spans).filter(({ end }) => end === undefined);
+  const held = heldBack(events);
+  const count = `${done}${total === undefined ? '' : ` of ${total}`} done`;
+  const bar = !!total && h('progress', { value: `${done}`, max: `${total}`, 'aria-label': count });
+  if (isRollback) {
+    const latest = events.filter(({ eventType }) => eventType.startsWith('ROLLBACK_RESOURCE_')).slice(-MOST_NAMED);
+    const lines = firstFew(latest.reverse(), (event) => describeRollback(event) ?? '');
+    return notice('live', `Rolling back: ${count}`, bar, ...held, ...lines);
+  }
+  if (chart.lanes.length === 0 && held.length === 0) {
+    return notice('live', 'Now', h('p', {}, 'Planning, and publishing assets.'));
+  }
+  const title = `Now: ${count}, ${active.length} in progress`;
+  return notice('live', title, bar, ...held, active.length > 0 && longest(active, chart));
 }

@@ -1,7 +1,8 @@
 import { h, update } from '../shared/dom';
 import { duration, shortType } from '../shared/format';
+import { pathOf } from '../shared/names';
 import { eventTable } from './event-text';
-import { type Lane, pathOf, type Span } from './lanes';
+import type { Lane, Span } from './lanes';
 
 /** A chart is a run laid out in time. */
 export interface Chart {
@@ -24,13 +25,14 @@ function kindOf(span: Span, chart: Chart): string {
 
 function describe(span: Span, chart: Chart): string {
   const operation = span.operation.toLowerCase();
+  if (span.undoing) return span.undoing;
   if (span.outcome === 'undone') return 'rolled back';
   if (span.outcome === 'succeeded') return operation;
   if (span.outcome === 'running') return chart.running ? `${operation}…` : 'unfinished';
   return span.rollback ? `rollback ${span.outcome}` : span.outcome;
 }
 
-export function barOf(span: Span, chart: Chart, title: string): HTMLElement {
+function barOf(span: Span, chart: Chart, title: string): HTMLElement {
   const bar = h('span.bar', { 'data-kind': kindOf(span, chart), title });
   bar.style.setProperty('--from', `${Math.max(span.start - chart.start, 0)}`);
   // A bar with no end reaches the edge, so it needs no redrawing as time passes.
@@ -49,9 +51,10 @@ export class Row {
   readonly element: HTMLDetailsElement;
 
   constructor(lane: Lane) {
-    const nesting = pathOf({ stackName: lane.stackName });
-    const parts = [nesting !== '' && h('span.nesting', {}, nesting), h('span.id', {}, lane.logicalId)];
-    const name = h('span.name', { title: pathOf(lane) }, ...parts);
+    const path = pathOf(lane);
+    const cut = path.lastIndexOf('/') + 1;
+    const parts = [cut > 0 && h('span.nesting', {}, path.slice(0, cut)), h('span.id', {}, path.slice(cut))];
+    const name = h('span.name', { title: lane.constructPath ? `${path} (${lane.logicalId})` : path }, ...parts);
     const type = h('span.type', { title: lane.resourceType }, shortType(lane.resourceType));
     this.summary = h('summary', { tabindex: '-1' }, name, type, this.track, this.status, this.took);
     this.element = h('details.lane', {}, this.summary, this.details);

@@ -1,8 +1,9 @@
 import { plural } from '../../../review/text';
 import { h, update } from '../shared/dom';
 import { duration } from '../shared/format';
+import { pathOf } from '../shared/names';
 import { card, choice, empty, filter } from '../shared/parts';
-import { pathOf, type Span } from './lanes';
+import type { Span } from './lanes';
 import { type Chart, Row } from './row';
 
 const TICK_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 15e3, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5];
@@ -78,7 +79,9 @@ export class Timeline {
     };
     const isWanted = wanted[this.show.value];
     for (const lane of lanes) {
-      const shown = this.search.matches(pathOf(lane), lane.resourceType) && (!isWanted || lane.spans.some(isWanted));
+      const shown =
+        this.search.matches(pathOf(lane), lane.logicalId, lane.resourceType) &&
+        (!isWanted || lane.spans.some(isWanted));
       this.rows.get(lane.key)?.element.toggleAttribute('hidden', !shown);
     }
     const visible = this.summaries();

@@ -4,22 +4,12 @@ import { ago, duration, timeOf } from './format';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'quiet';
 
-const RESULTS: Record<Run['result'], [Tone, string]> = {
-  SUCCEEDED: ['good', 'Succeeded'],
-  FAILED: ['bad', 'Failed'],
-  UNKNOWN: ['quiet', 'Unknown'],
-};
-
 export const badge = (tone: Tone, text: string): HTMLElement => h('span.badge', { 'data-tone': tone }, text);
 export const code = (text: string): HTMLElement => h('code', {}, text);
 /** One click selects all of it. */
 export const command = (text: string): HTMLElement => h('code.command', {}, text);
 export const muted = (text: string): HTMLElement => h('span.muted', {}, text);
 export const link = (href: string, ...children: Child[]): HTMLElement => h('a', { href }, ...children);
-
-export function resultBadge({ result, running }: Pick<Run, 'result' | 'running'>): HTMLElement {
-  return running ? badge('live', 'Running') : badge(...RESULTS[result]);
-}
 
 export function when(stored: string | undefined): HTMLElement {
   const time = timeOf(stored);

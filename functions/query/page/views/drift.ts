@@ -5,6 +5,7 @@ import { changeItem } from '../plan/changes';
 import { get, PermanentError } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
 import { placeOf, type StackAddress } from '../shared/links';
+import { rootOf } from '../shared/names';
 import { badge, card, code, command, empty, muted, type Tone, when } from '../shared/parts';
 
 const STATUSES: Record<DriftView['status'], [Tone, string]> = {
@@ -49,7 +50,7 @@ function uncheckedItem({ reason, titles }: DriftReview['unchecked'][number]): HT
 }
 
 function findings(drift: DriftView): Child[] {
-  const root = { stackName: drift.stackName.replace(/~.*/s, ''), environment: drift.environment };
+  const root = { stackName: rootOf(drift.stackName), environment: drift.environment };
   const { headline, drifted, unchecked, skipped } = reviewDrift(drift, root.stackName);
   const check = command(`cdkplane drift ${qualifiedName(root)}`);
   if (drift.status === 'NOT_CHECKED') return [empty(`${unchecked[0]?.reason} To check it: `, check)];

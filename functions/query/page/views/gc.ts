@@ -1,11 +1,13 @@
 import { formatBytes } from '../../../core/bytes';
 import { plural } from '../../../review/text';
-import type { GcKind, GcReport, GcReportSummary, KeepReason, Tally } from '../../../store/gc-reports';
+import type { GcItem, GcKind, GcReport, GcReportSummary, KeepReason, Tally } from '../../../store/gc-reports';
 import type { GcReportList } from '../../routes/gc';
 import { get, getPages } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
 import { links } from '../shared/links';
+import { resultBadge } from '../shared/outcome';
 import {
+  type Column,
   card,
   code,
   empty,
@@ -16,7 +18,6 @@ import {
   moreButton,
   muted,
   notice,
-  resultBadge,
   table,
   when,
 } from '../shared/parts';
@@ -65,7 +66,7 @@ function reportTable(reports: readonly GcReportSummary[]): HTMLElement {
   return table(reports, [
     ['Report', (report) => [link(links.gcReport(report.reportId), code(report.reportId)), dryRunTag(report)]],
     ['Result', resultBadge],
-    ['Region', ({ region }) => muted(region)],
+    ['Environment', ({ environment, region }) => muted(environment ?? region)],
     ['Started', ({ startedAt }) => when(startedAt)],
     ['Objects', ({ objects }) => objects.count.toLocaleString('en'), 'number'],
     ['Images', ({ images }) => images.count.toLocaleString('en'), 'number'],
@@ -81,7 +82,7 @@ export function gcReportView(reportId: string): View {
     element,
     async refresh(): Promise<undefined> {
       const report = await get<GcReport>(['gc', reportId]);
-      update(element, ...reportSummary(report), keptCard(report), largestCard(report));
+      update(element, ...reportSummary(report), deletedCard(report), keptCard(report));
     },
   };
 }
@@ -98,7 +99,7 @@ function reportSummary(report: GcReport): Child[] {
       ['Placeholders', tally(report.placeholders)],
       ['Left as old versions', report.bytesHidden > 0 && formatBytes(report.bytesHidden)],
       ['Older than', report.olderThan],
-      ['Region', report.region],
+      ['Environment', report.environment ?? report.region],
       ['Scanned', plural(report.scanned, 'file')],
       ['Started', when(report.startedAt)],
       ['Took', lengthOf(report)],
@@ -109,22 +110,39 @@ function reportSummary(report: GcReport): Child[] {
   ];
 }
 
-function keptCard({ kept }: GcReport): Child {
+const ITEM_COLUMNS: Column<GcItem>[] = [
+  ['Key or digest', ({ id, tags = [] }) => [code(id), ...tags.map((tag) => h('span.tag', {}, tag))], 'long'],
+  ['Kind', ({ kind }) => muted(KINDS[kind])],
+  ['Uploaded', ({ createdAt }) => createdAt !== undefined && when(new Date(createdAt).toISOString())],
+  ['Size', (item) => formatBytes(item.bytes), 'number'],
+];
+
+/** A report names only its largest items. */
+function sampleNote(shown: number, total: number, folder: string): Child {
+  const extent =
+    shown === 0
+      ? 'This report names none of them.'
+      : `Only the ${shown} largest of ${plural(total, 'item')} are shown.`;
+  return (
+    shown < total && h('p.note', {}, `${extent} For 30 days, the state bucket lists all under `, code(folder), '.')
+  );
+}
+
+function deletedCard({ largest, dryRun, detailsPrefix, objects, images, placeholders }: GcReport): Child {
+  const total = objects.count + images.count + placeholders.count;
+  const note = sampleNote(largest.length, total, `${detailsPrefix}${dryRun ? 'garbage' : 'deleted'}/`);
+  return largest.length > 0 && card(dryRun ? 'To delete' : 'Deleted', [], note, table(largest, ITEM_COLUMNS));
+}
+
+function keptCard({ kept, largestKept = [], detailsPrefix }: GcReport): Child {
   const reasons = table(kept, [
     ['Why', ({ reason }) => REASONS[reason]],
     ['What', ({ count, kind }) => plural(count, KINDS[kind])],
     ['Size', (entry) => formatBytes(entry.bytes), 'number'],
   ]);
-  return kept.length > 0 && card('Kept', [], reasons);
-}
-
-function largestCard({ largest, dryRun, detailsPrefix }: GcReport): Child {
-  const items = table(largest, [
-    ['Key or digest', ({ id, tags = [] }) => [code(id), ...tags.map((tag) => h('span.tag', {}, tag))], 'long'],
-    ['Kind', ({ kind }) => muted(KINDS[kind])],
-    ['Uploaded', ({ createdAt }) => createdAt !== undefined && when(new Date(createdAt).toISOString())],
-    ['Size', (item) => formatBytes(item.bytes), 'number'],
-  ]);
-  const title = dryRun ? 'Largest items to delete' : 'Largest items deleted';
-  return largest.length > 0 && card(title, [muted(`Every item is named under ${detailsPrefix}`)], items);
+  const total = kept.reduce((sum, { count }) => sum + count, 0);
+  const note = sampleNote(largestKept.length, total, `${detailsPrefix}kept/`);
+  const items =
+    largestKept.length > 0 && table(largestKept, [...ITEM_COLUMNS, ['Why', ({ reason }) => REASONS[reason], 'text']]);
+  return kept.length > 0 && card('Kept', [], reasons, note, items);
 }

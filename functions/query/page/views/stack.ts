@@ -1,8 +1,12 @@
+import type { Run } from '../../../events/read';
+import { prose } from '../../../review/text';
 import type { StackResource, StackView } from '../../routes/get-stack';
-import { getPages } from '../shared/api';
+import { getPages, PermanentError } from '../shared/api';
 import { type Child, h, update } from '../shared/dom';
 import { ago, shortType } from '../shared/format';
 import { links, placeOf, type StackAddress } from '../shared/links';
+import { nestingOf, pathOf, rootOf } from '../shared/names';
+import { outcomeNotice } from '../shared/outcome';
 import {
   badge,
   type Column,
@@ -16,6 +20,7 @@ import {
   muted,
   notice,
   table,
+  when,
 } from '../shared/parts';
 import { POLL_MS, type RefreshNow, type View } from '../shared/view';
 import { driftCard } from './drift';
@@ -36,7 +41,11 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
   const bottom = h('div.view');
   const search = filter('Filter resources', drawResources);
   const drift = driftCard(address);
-  const runs = runsCard(address, refreshNow);
+  const root = { ...address, stackName: rootOf(address.stackName) };
+  // A nested stack's events are in its root's runs.
+  const runs = runsCard(root.stackName === address.stackName ? 'Runs' : `Runs of ${root.stackName}`, root, refreshNow);
+  const resourceCard = card('Resources', [search.element], resourceList);
+  const nameOf = (resource: StackResource): string => pathOf({ ...address, ...resource });
   const releases = releasesCard(address, refreshNow);
 
   function drawResources(): void {
@@ -49,28 +58,27 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
 
   return {
     title: address.stackName,
-    element: h(
-      'div.view',
-      {},
-      top,
-      drift.element,
-      runs.element,
-      releases.element,
-      card('Resources', [search.element], resourceList),
-      bottom,
-    ),
+    element: h('div.view', {}, top, drift.element, runs.element, releases.element, resourceCard, bottom),
     async refresh(): Promise<number> {
-      const [pages] = await Promise.all([
-        getPages<StackView>(['stacks', address.stackName], placeOf(address)),
-        drift.refresh(),
+      const [pages, latestRuns] = await Promise.all([
+        getPages<StackView>(['stacks', address.stackName], placeOf(address)).catch(unlessUnreadable),
         runs.refresh(),
+        drift.refresh(),
         releases.refresh(),
       ]);
+      const outcomes = latestRuns.filter(({ nextStep }) => nextStep).map((run) => runNotice(root, run));
+      const isUnreadable = pages instanceof PermanentError;
+      resourceCard.hidden = isUnreadable || pages[0].neverDeployed === true;
+      drift.element.hidden = isUnreadable || pages[0].destroyed;
+      if (isUnreadable) {
+        const problem = notice('bad', 'The state cannot be read', h('p', {}, pages.message));
+        update(top, titleOf(address), problem, ...outcomes);
+        update(bottom);
+        return POLL_MS.idle;
+      }
       const [stack] = pages;
-      resources = pages.flatMap((page) => page.resources).sort((a, b) => a.logicalId.localeCompare(b.logicalId));
-      drift.element.hidden = stack.destroyed;
-      runs.element.hidden = stack.parentStack !== undefined;
-      update(top, ...summary(stack, resources));
+      resources = pages.flatMap((page) => page.resources).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
+      update(top, ...summary(stack, resources), ...outcomes);
       drawResources();
       update(bottom, ...extras(stack));
       return stack.lock?.expired === false ? 2 * POLL_MS.live : POLL_MS.idle;
@@ -78,13 +86,40 @@ export function stackView(address: StackAddress, refreshNow: RefreshNow): View {
   };
 }
 
+/** A state that cannot be read must not hide the history, which is stored apart from it. */
+function unlessUnreadable(error: unknown): PermanentError {
+  if (error instanceof PermanentError && ['STATE_UNREADABLE', 'LIMIT_EXCEEDED'].includes(error.code ?? ''))
+    return error;
+  throw error;
+}
+
+function titleOf(stack: StackAddress, ...beside: Child[]): HTMLElement {
+  const ids = stack.stackName.split('~');
+  const names = nestingOf(stack.stackName);
+  const ancestors = names
+    .slice(0, -1)
+    .map((name, depth) => link(links.stack({ ...stack, stackName: ids.slice(0, depth + 1).join('~') }), name));
+  return heading([link(links.stacks, 'Stacks'), ...ancestors], names.at(-1) ?? '', ...beside);
+}
+
+function runNotice(stack: StackAddress, run: Run): HTMLElement {
+  const { runId, startedAt, error } = run;
+  return outcomeNotice(
+    run,
+    h('p.subject', {}, link(links.run(stack, runId), code(runId)), h('span.muted', {}, when(startedAt))),
+    error && error.name !== 'CANCELLED' && h('p.message', {}, prose(error.message)),
+  );
+}
+
 function summary(stack: StackView, resources: readonly StackResource[]): Child[] {
-  const { stackName, account, region, parentStack, destroyed, lock } = stack;
+  const { account, region, destroyed, neverDeployed, lock } = stack;
+  if (neverDeployed) {
+    const story = 'This stack does not exist. Every run that named it was refused, and created nothing.';
+    return [titleOf(stack, badge('quiet', 'Never deployed')), h('p.muted', {}, story)];
+  }
   const count = (layer: string): string => `${resources.filter(({ provisionedBy }) => provisionedBy === layer).length}`;
-  const parent = parentStack ? [link(links.stack({ ...stack, stackName: parentStack }), parentStack)] : [];
-  const name = parentStack ? stackName.slice(parentStack.length + 1) : stackName;
   return [
-    heading([link(links.stacks, 'Stacks'), ...parent], name, destroyed && badge('quiet', 'Only history is left')),
+    titleOf(stack, destroyed && badge('quiet', 'Only history is left')),
     facts([
       ['Account', account],
       ['Region', region],
@@ -92,7 +127,6 @@ function summary(stack: StackView, resources: readonly StackResource[]): Child[]
       ['Through the SDK', count('sdk')],
       ['Through Cloud Control', count('cc-api')],
       ['Through CloudFormation', count('cloudformation') === '0' ? undefined : count('cloudformation')],
-      ['Runs', parentStack && `recorded with ${parentStack}`],
     ]),
     lock && lockNotice(stack, lock),
   ];
@@ -112,12 +146,14 @@ function lockNotice(stack: StackAddress, lock: NonNullable<StackView['lock']>): 
 }
 
 function resourceColumns(stack: StackAddress): Column<StackResource>[] {
-  const name = ({ logicalId, resourceType }: StackResource): Child =>
-    resourceType === 'AWS::CloudFormation::Stack'
-      ? link(links.stack({ ...stack, stackName: `${stack.stackName}~${logicalId}` }), logicalId)
-      : logicalId;
+  const name = (resource: StackResource): Child => {
+    const { logicalId, resourceType } = resource;
+    const path = h('span', { title: logicalId }, pathOf({ ...stack, ...resource }));
+    const nested = { ...stack, stackName: `${stack.stackName}~${logicalId}` };
+    return resourceType === 'AWS::CloudFormation::Stack' ? link(links.stack(nested), path) : path;
+  };
   return [
-    ['Logical id', name, 'long'],
+    ['Resource', name, 'long'],
     ['Type', ({ resourceType }) => muted(shortType(resourceType))],
     ['Layer', ({ provisionedBy }) => h('span.tag', { 'data-layer': provisionedBy }, LAYERS[provisionedBy])],
     ['Physical id', ({ physicalId }) => code(physicalId), 'long'],

@@ -1,7 +1,8 @@
 import { formatBytes } from '../../../../functions/core/bytes';
-import { criticalPath } from '../../../../functions/query/page/run/critical-path';
-import { lanesOf } from '../../../../functions/query/page/run/lanes';
+import { timeSpans } from '../../../../functions/events/time/spans';
+import { criticalPath, lanesOf } from '../../../../functions/query/page/run/lanes';
 import { duration } from '../../../../functions/query/page/shared/format';
+import { pathOf } from '../../../../functions/query/page/shared/names';
 import { EPOCH, event, resourceEvent } from '../../../support/events';
 
 const span = (logicalId, from, to, fields = {}) => [
@@ -13,8 +14,10 @@ const spansOf = (events) =>
   lanesOf(events).map((lane) =>
     lane.spans.map((s) => [s.operation, s.outcome, s.start - EPOCH, s.end && s.end - EPOCH]),
   );
-const pathOf = (spans, linked) =>
-  criticalPath(lanesOf(spans.flat()), linked).map(({ lane, operation }) => `${operation} ${lane.logicalId}`);
+const chainOf = (spans) =>
+  criticalPath(lanesOf(spans.flat()), timeSpans(spans.flat())).map(
+    ({ lane, operation }) => `${operation} ${lane.logicalId}`,
+  );
 
 describe('lanes', () => {
   it('give a replaced resource one lane with both of its operations', () => {
@@ -46,25 +49,32 @@ describe('the critical path', () => {
   const spans = [span('Role', 0, 10), span('Other', 0, 11), span('Fn', 12, 30, after('Role'))];
 
   it('follows the recorded links back from the last operation to end', () => {
-    expect(pathOf(spans, true)).toEqual(['CREATE Role', 'CREATE Fn']);
+    expect(chainOf(spans)).toEqual(['CREATE Role', 'CREATE Fn']);
   });
 
   it('is inferred from the times in a run without links', () => {
-    expect(pathOf([span('A', 0, 10), span('B', 0, 25), span('C', 10, 30)], false)).toEqual(['CREATE A', 'CREATE C']);
+    expect(chainOf([span('A', 0, 10), span('B', 0, 25), span('C', 10, 30)])).toEqual(['CREATE A', 'CREATE C']);
   });
 
   it('goes on through cleanup, which waits for everything', () => {
     const cleanup = span('Role', 31, 35, { operation: 'DELETE' });
-    expect(pathOf([...spans, cleanup], true)).toEqual(['CREATE Role', 'CREATE Fn', 'DELETE Role']);
+    expect(chainOf([...spans, cleanup])).toEqual(['CREATE Role', 'CREATE Fn', 'DELETE Role']);
   });
 
   it('goes through the resources of a nested stack', () => {
     const nested = [span('A', 0, 5), span('Child', 5, 30), span('Inner', 6, 29, { stackName: 'Shop~Child' })];
-    expect(pathOf(nested, false)).toEqual(['CREATE A', 'CREATE Inner', 'CREATE Child']);
+    expect(chainOf(nested)).toEqual(['CREATE A', 'CREATE Inner']);
+  });
+
+  it('leaves out an operation that only happened to start first', () => {
+    expect(chainOf([span('Early', 0, 8), span('A', 1, 10), span('B', 10, 30, after('A'))])).toEqual([
+      'CREATE A',
+      'CREATE B',
+    ]);
   });
 
   it('ends even when the links form a circle', () => {
-    expect(pathOf([span('A', 0, 0, after('B')), span('B', 0, 0, after('A'))], true)).toHaveLength(2);
+    expect(chainOf([span('A', 0, 5, after('B')), span('B', 5, 9, after('A'))])).toHaveLength(2);
   });
 });
 
@@ -79,4 +89,13 @@ it('durations and sizes are rounded into the unit that fits', () => {
     '',
   ]);
   expect([0, 1_023, 1_536, 5 * 2 ** 30].map(formatBytes)).toEqual(['0 B', '1023 B', '1.5 KiB', '5.0 GiB']);
+});
+
+it.each([
+  [{ logicalId: 'Jobs4A2B', constructPath: 'Shop/Work/Jobs/Resource' }, 'Work/Jobs'],
+  [{ logicalId: 'X', constructPath: 'Shop/Search.NestedStack/Search.NestedStackResource' }, 'Search'],
+  [{ logicalId: 'Index', stackName: 'Shop~SearchNestedStackSearchNestedStackResource0A1B2C3D' }, 'Search/Index'],
+  [{ logicalId: 'X', constructPath: 'Shop/a\u202eb' }, 'a\\u202eb'],
+])('the resource %j is named %s', (resource, name) => {
+  expect(pathOf({ stackName: 'Shop', ...resource })).toBe(name);
 });

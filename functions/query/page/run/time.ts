@@ -1,0 +1,55 @@
+import type { TimeSpan } from '../../../events/time/spans';
+import { describeCause, timeTotals } from '../../../events/time/totals';
+import { plural, visible } from '../../../review/text';
+import { type Child, h } from '../shared/dom';
+import { duration } from '../shared/format';
+import { pathOf } from '../shared/names';
+import { muted, notice } from '../shared/parts';
+import { longest } from './notices';
+import type { Chart } from './row';
+
+/** The reader cares that resources took the time, and the critical path says which of them others waited for. */
+const merged = (span: TimeSpan): TimeSpan => (span.cause === 'dependency' ? { ...span, cause: 'resource' } : span);
+
+function labelOf(cause: Pick<TimeSpan, 'cause' | 'service'>): string {
+  const words = visible(describeCause(cause));
+  const isWork = ['resource', 'rollback', 'planning', 'control-plane'].includes(cause.cause);
+  return isWork ? `${words.charAt(0).toUpperCase()}${words.slice(1)}` : `Waiting for ${words}`;
+}
+
+function segment(span: TimeSpan): HTMLElement {
+  const title = `${span.event ? pathOf(span.event) : labelOf(span)}: ${duration(span.end - span.start)}`;
+  const element = h('span', { 'data-cause': span.cause, title });
+  element.style.flexGrow = `${span.end - span.start}`;
+  return element;
+}
+
+/** Accounts for the run's whole duration: in order on a ribbon, and in sum for each cause. */
+export function timeNotice(times: readonly TimeSpan[], chart: Chart): Child {
+  const spans = times.map(merged);
+  const totals = timeTotals(spans);
+  const whole = totals.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  if (whole === 0) return undefined;
+  const items = totals.map((total) => {
+    const percent = Math.round((100 * total.durationMs) / whole);
+    const share = muted(percent === 0 ? '<1%' : `${percent}%`);
+    return h('li', { 'data-cause': total.cause }, labelOf(total), h('strong', {}, duration(total.durationMs)), share);
+  });
+  const path = [...chart.critical];
+  const element = notice(
+    'quiet',
+    chart.running ? `What has taken the ${duration(whole)} so far` : `What took the ${duration(whole)}`,
+    h('div.ribbon', { 'aria-hidden': 'true' }, ...spans.map(segment)),
+    h('ul.chips.causes', {}, ...items),
+    !chart.running &&
+      path.length > 0 &&
+      h(
+        'div.subject.critical-path',
+        {},
+        muted(`Critical path, ${plural(path.length, 'operation')}:`),
+        longest(path, chart),
+      ),
+  );
+  element.classList.add('path');
+  return element;
+}
