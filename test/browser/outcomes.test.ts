@@ -160,6 +160,11 @@ it("follows a live rollback's progress", async () => {
   await screenshot('run-rolling-back');
 });
 
+it('does not blame the control plane for the gaps in a run that recorded no waits', async () => {
+  await open(`/stacks/Billing/runs/${FIRST}`);
+  expect(await browser.section('What took the 900 ms')).toMatch(/Resources\s+700 ms.*Not recorded\s+200 ms/s);
+});
+
 describe('300 log groups', () => {
   const opening = begun({ total: 300, waits: [wait('lock', -4_000, 0), wait('publish', 0, 2_000)] });
   const groups = Array.from({ length: 300 }, (_, index) => {

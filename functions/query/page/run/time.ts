@@ -1,3 +1,4 @@
+import type { StoredEvent } from '../../../events/stored';
 import type { TimeSpan } from '../../../events/time/spans';
 import { describeCause, timeTotals } from '../../../events/time/totals';
 import { plural, visible } from '../../../review/text';
@@ -8,10 +9,15 @@ import { muted, notice } from '../shared/parts';
 import { longest } from './notices';
 import type { Chart } from './row';
 
-/** The reader cares that resources took the time, and the critical path says which of them others waited for. */
-const merged = (span: TimeSpan): TimeSpan => (span.cause === 'dependency' ? { ...span, cause: 'resource' } : span);
+function asShown(span: TimeSpan, recordsWaits: boolean): TimeSpan {
+  // The reader cares that resources took the time, and the critical path says which of them others waited for.
+  if (span.cause === 'dependency') return { ...span, cause: 'resource' };
+  // Where no wait was recorded, a gap may as well have been a rate limit.
+  return span.cause === 'control-plane' && !recordsWaits ? { ...span, cause: 'unrecorded' } : span;
+}
 
 function labelOf(cause: Pick<TimeSpan, 'cause' | 'service'>): string {
+  if (cause.cause === 'unrecorded') return 'Not recorded';
   const words = visible(describeCause(cause));
   const isWork = ['resource', 'rollback', 'planning', 'control-plane'].includes(cause.cause);
   return isWork ? `${words.charAt(0).toUpperCase()}${words.slice(1)}` : `Waiting for ${words}`;
@@ -25,8 +31,9 @@ function segment(span: TimeSpan): HTMLElement {
 }
 
 /** Accounts for the run's whole duration: in order on a ribbon, and in sum for each cause. */
-export function timeNotice(times: readonly TimeSpan[], chart: Chart): Child {
-  const spans = times.map(merged);
+export function timeNotice(events: readonly StoredEvent[], times: readonly TimeSpan[], chart: Chart): Child {
+  const recordsWaits = events.some(({ total, waits }) => total !== undefined || waits !== undefined);
+  const spans = times.map((span) => asShown(span, recordsWaits));
   const totals = timeTotals(spans);
   const whole = totals.reduce((sum, { durationMs }) => sum + durationMs, 0);
   if (whole === 0) return undefined;
@@ -38,11 +45,10 @@ export function timeNotice(times: readonly TimeSpan[], chart: Chart): Child {
   const path = [...chart.critical];
   const element = notice(
     'quiet',
-    chart.running ? `What has taken the ${duration(whole)} so far` : `What took the ${duration(whole)}`,
+    `What took the ${duration(whole)}`,
     h('div.ribbon', { 'aria-hidden': 'true' }, ...spans.map(segment)),
     h('ul.chips.causes', {}, ...items),
-    !chart.running &&
-      path.length > 0 &&
+    path.length > 0 &&
       h(
         'div.subject.critical-path',
         {},

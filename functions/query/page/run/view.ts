@@ -75,7 +75,8 @@ export function runView(stack: StackAddress, wanted: string): View {
         run.running && progressNotice(events, chart),
         waiting && waitingNotice(waiting),
       );
-      update(time, run.ending !== 'refused' && timeNotice(times, chart));
+      // An operation of a rollback is recorded only when it ends, so a live run's time cannot be divided fairly yet.
+      update(time, !run.running && run.ending !== 'refused' && timeNotice(events, times, chart));
       timeline.draw(chart);
       update(logTitle, `All ${plural(events.length, 'event')}`);
       drawLog();

@@ -131,7 +131,10 @@ function sampleNote(shown: number, total: number, folder: string): Child {
 function deletedCard({ largest, dryRun, detailsPrefix, objects, images, placeholders }: GcReport): Child {
   const total = objects.count + images.count + placeholders.count;
   const note = sampleNote(largest.length, total, `${detailsPrefix}${dryRun ? 'garbage' : 'deleted'}/`);
-  return largest.length > 0 && card(dryRun ? 'To delete' : 'Deleted', [], note, table(largest, ITEM_COLUMNS));
+  return (
+    largest.length > 0 &&
+    card(dryRun ? 'To delete' : 'Deleted', [], note, h('div.sample', {}, table(largest, ITEM_COLUMNS)))
+  );
 }
 
 function keptCard({ kept, largestKept = [], detailsPrefix }: GcReport): Child {
@@ -144,5 +147,5 @@ function keptCard({ kept, largestKept = [], detailsPrefix }: GcReport): Child {
   const note = sampleNote(largestKept.length, total, `${detailsPrefix}kept/`);
   const items =
     largestKept.length > 0 && table(largestKept, [...ITEM_COLUMNS, ['Why', ({ reason }) => REASONS[reason], 'text']]);
-  return kept.length > 0 && card('Kept', [], reasons, note, items);
+  return kept.length > 0 && card('Kept', [], reasons, note, h('div.sample', {}, items));
 }

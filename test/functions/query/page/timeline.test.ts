@@ -62,7 +62,11 @@ describe('the critical path', () => {
   });
 
   it('goes through the resources of a nested stack', () => {
-    const nested = [span('A', 0, 5), span('Child', 5, 30), span('Inner', 6, 29, { stackName: 'Shop~Child' })];
+    const nested = [
+      span('A', 0, 5),
+      span('Child', 5, 30, { resourceType: 'AWS::CloudFormation::Stack' }),
+      span('Inner', 6, 29, { stackName: 'Shop~Child' }),
+    ];
     expect(chainOf(nested)).toEqual(['CREATE A', 'CREATE Inner']);
   });
 
