@@ -79,7 +79,9 @@ it.each([
 it('says what a rollback did and what it left, by construct path', async () => {
   const { page, section } = browser;
   await open('/stacks/Shop/runs/latest');
-  expect(await section('Rollback incomplete')).toMatch(/Api\/Handler\/ServiceRole\s+not deleted: Detach all policies/);
+  expect(await section('Rollback incomplete')).toMatch(
+    /Api\/Handler\/ServiceRole\s+not deleted: Detach all.*\s+--skip Shop\/Api\/Handler\/ServiceRole\/Resource/,
+  );
   expect(await page.locator('.lane .name').allTextContents()).toEqual([
     'Api/Handler/ServiceRole',
     'Orders/Jobs',

@@ -7,7 +7,7 @@ import { plural, visible } from '../../../review/text';
 import { type Child, h } from '../shared/dom';
 import { duration, shortType, timeOf } from '../shared/format';
 import { type Named, pathOf } from '../shared/names';
-import { muted, notice } from '../shared/parts';
+import { code, muted, notice } from '../shared/parts';
 import { explanation } from './event-text';
 import { laneKey, type Span } from './lanes';
 import { type Chart, lengthOfSpan } from './row';
@@ -40,22 +40,29 @@ export function rootCauseNotice(cause: StoredEvent, chart: Chart): HTMLElement {
 }
 
 /** Names the first few resources, each with a remark. */
-function firstFew(events: readonly StoredEvent[], remark: (event: StoredEvent) => string): Child[] {
-  const lines = events.slice(0, MOST_NAMED).map((event) => h('p.subject', {}, jump(event), muted(remark(event))));
+function firstFew(events: readonly StoredEvent[], remark: (event: StoredEvent) => Child[]): Child[] {
+  const lines = events.slice(0, MOST_NAMED).map((event) => h('p.subject', {}, jump(event), ...remark(event)));
   const rest = events.length - lines.length;
   return [...lines, rest > 0 && h('p', {}, muted(`and ${rest} more`))];
 }
 
 export function waitingNotice(waits: readonly StoredEvent[]): HTMLElement {
-  return notice('warn', 'Waiting', ...firstFew(waits, ({ reason = '' }) => reason));
+  return notice('warn', 'Waiting', ...firstFew(waits, ({ reason = '' }) => [muted(reason)]));
 }
 
-/** Lists what a rollback could not undo, and why. */
+/** An address that the command line accepts, and that needs no quotes in a shell. */
+function addressOf({ stackName = '', logicalId, constructPath = '' }: Named): string {
+  if (/^[\w./-]+$/.test(constructPath)) return constructPath;
+  return visible([...stackName.split('~').slice(1), logicalId].join('/'));
+}
+
+/** Lists what a rollback could not undo and why, each with the flag that leaves it out of the next rollback. */
 export function notUndone(events: readonly StoredEvent[]): Child[] {
   const left = events.filter(({ eventType }) => /^ROLLBACK_RESOURCE_(FAILED|SKIPPED)$/.test(eventType));
-  return firstFew(left, (event) =>
-    [describeRollback(event), event.error?.message ?? event.reason].filter(Boolean).join(': '),
-  );
+  return firstFew(left, (event) => [
+    muted([describeRollback(event), event.error?.message ?? event.reason].filter(Boolean).join(': ')),
+    event.eventType.endsWith('_FAILED') && code(`--skip ${addressOf(event)}`),
+  ]);
 }
 
 function heldBack(events: readonly StoredEvent[]): HTMLElement[] {
@@ -73,7 +80,7 @@ export function progressNotice(events: readonly StoredEvent[], chart: Chart): HT
   const bar = !!total && h('progress', { value: `${done}`, max: `${total}`, 'aria-label': count });
   if (isRollback) {
     const latest = events.filter(({ eventType }) => eventType.startsWith('ROLLBACK_RESOURCE_')).slice(-MOST_NAMED);
-    const lines = firstFew(latest.reverse(), (event) => describeRollback(event) ?? '');
+    const lines = firstFew(latest.reverse(), (event) => [muted(describeRollback(event) ?? '')]);
     return notice('live', `Rolling back: ${count}`, bar, ...held, ...lines);
   }
   if (chart.lanes.length === 0 && held.length === 0) {
