@@ -1,9 +1,15 @@
-import { holdsSecret } from '../../../secrets/tokens';
 import type { SecurityGroupRule } from '@aws-sdk/client-ec2';
 import { unlessMissing } from '../../../core/aws-errors';
 import { nameOf } from '../../../core/errors';
 import { DEFAULT_EGRESS, type Direction, trafficKey } from '../../../resource-types/claims/security-groups';
-import { type Existing, type Identity, type LiveProperties, type ProviderContext, ProvisioningError } from '../../contract';
+import { holdsSecret } from '../../../secrets/tokens';
+import {
+  type Existing,
+  type Identity,
+  type LiveProperties,
+  type ProviderContext,
+  ProvisioningError,
+} from '../../contract';
 import { digestOf, isHeld, mustStay } from '../../kit/claims';
 import { defineProvider } from '../../kit/define';
 import { needed, returned } from '../../kit/identity';
@@ -110,7 +116,8 @@ async function readRule(
   const declared = groupRule.parse(existing.properties);
   const rules = await unlessMissing(LiveRules.of(context, declared.GroupId, direction, [declared]));
   const live = rules?.find(declared) ?? rules?.all.find((rule) => rule.SecurityGroupRuleId === ruleIdOf(existing));
-  if (!live && holdsSecret(trafficKey(declared))) throw new ProvisioningError('The rule can be found only by a secret value.');
+  if (!live && holdsSecret(trafficKey(declared)))
+    throw new ProvisioningError('The rule can be found only by a secret value.');
   return live && { ...rules?.spelled(live, declared), GroupId: live.GroupId };
 }
 
