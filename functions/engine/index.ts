@@ -52,6 +52,7 @@ export {
   stateOf,
 } from './state/working-state';
 export { setStackFields } from './steps/commit';
+export { checkEnvironment } from './steps/environment';
 export { nestedStackArn } from './steps/nested';
 export { prepareTakeOver } from './take-over/state';
 export { mustWidenAssetPolicies } from './values/bootstrap-assets';

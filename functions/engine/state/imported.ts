@@ -25,7 +25,7 @@ export function isUncommittedImport(run: Run, address: ResourceAddress): boolean
   return operationOn(run, address)?.imported === true || earlierImports(run).some(isIt);
 }
 
-/** Whether deleting this new resource, as a rollback does, would empty an uncommitted import. */
+/** Whether deleting this new or updated resource, as a rollback does, would empty an uncommitted import. */
 export function wouldEmptyImport(run: Run, { resourceType, properties }: RecordDraft): boolean {
   const emptying = run.types.get(resourceType).emptiesOnDelete;
   if (!emptying) return false;

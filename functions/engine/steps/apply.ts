@@ -131,7 +131,7 @@ function updateTask(
   return {
     operation: { ...operation, ...(updatePolicy && { updatePolicy }) },
     claims,
-    stateChange: { kind: 'update', draft },
+    stateChange: { kind: 'update', draft: { ...draft, ...(wouldEmptyImport(run, draft) && UNTIL_COMMITTED) } },
     eventOptions: {
       operation: 'UPDATE',
       mayReplace: route.layer !== 'sdk' || undefined,

@@ -80,6 +80,7 @@ export async function planMoves(
     rootName,
     runId: identity?.runId ?? 'dry-run',
     environment: target.environment,
+    environmentUri: planning.backend.environment,
     options,
     planned,
     stored,

@@ -1,5 +1,5 @@
 import { partition } from 'es-toolkit/array';
-import type { Environment } from '../../core/environment';
+import { type Environment, qualifiedName } from '../../core/environment';
 import { own } from '../../core/json';
 import { addressesOf, fullAddress } from '../../engine';
 import type { Refusal } from '../../protocol/change-set';
@@ -30,6 +30,8 @@ export interface Situation extends Pick<Deployed, 'planned'> {
   rootName: string;
   runId: string;
   environment: Environment;
+  /** The same as a URI, unless it is the home environment. */
+  environmentUri?: string;
   options: Pick<RunOptions, 'release' | 'retain'>;
   stored: States;
   hasJournal: boolean;
@@ -95,7 +97,7 @@ class Rewriter {
     const arrivals = [...local, ...received];
     const vacated = new Set(local.map(({ from }) => fullAddress(from)));
     for (const arrival of arrivals) this.checkArrival(arrival, vacated);
-    this.checkNothingLost(vacated);
+    if (command !== 'forget') this.checkNothingLost(vacated);
     if (refusals.length === 0) {
       rewritten.move(local, received);
       this.saveLists(arrivals);
@@ -106,6 +108,10 @@ class Rewriter {
 
   private peerAt(address: ResourceAddress): Peer {
     return this.situation.peers.get(rootAt(address)) ?? NO_PEER;
+  }
+
+  private journalRefusal(move: Move, stackName: string): Refusal {
+    return refuse.hasJournal(move, qualifiedName({ stackName, environment: this.situation.environmentUri }));
   }
 
   /** The receiver's history decides, so that both stacks agree, also about a swap. */
@@ -166,7 +172,7 @@ class Rewriter {
     const begun = this.outgoing.find(({ from }) => isAt(from, move.from));
     if (begun && rootAt(begun.to) !== rootAt(move.to)) this.refusals.push(refuse.promisedElsewhere(move, begun));
     if (begun || !recordAt(this.rewritten.states, move.from)) return;
-    if (hasJournal) this.refusals.push(refuse.hasJournal(move, rootName));
+    if (hasJournal) this.refusals.push(this.journalRefusal(move, rootName));
     // What awaits its delete may be the very same resource.
     if (isPendingAt(this.rewritten.states, move.from)) this.refusals.push(refuse.hasPendingDeletes(move));
     this.outgoing.push({ ...move, id: runId, record: this.release(move) });
@@ -181,7 +187,7 @@ class Rewriter {
     const record = entry?.record ?? recordAt(giver.states, from);
     if (!record || (entry && hasReceived(this.history, entry))) return undefined;
     if (entry && rootAt(entry.to) !== rootName) this.refusals.push(refuse.promisedElsewhere(move, entry));
-    if (!entry && giver.hasJournal) this.refusals.push(refuse.hasJournal(move, rootAt(from)));
+    if (!entry && giver.hasJournal) this.refusals.push(this.journalRefusal(move, rootAt(from)));
     if (!entry && isPendingAt(giver.states, from)) this.refusals.push(refuse.hasPendingDeletes(move));
     const arrived = { ...withOrigin(record, from, giver.states, environment), justReceived: true };
     return { ...move, record: arrived, receiptFor: entry?.id ?? runId };
@@ -195,7 +201,7 @@ class Rewriter {
     if (declaredType(planned, to) !== record.resourceType) add(refuse.notDeclared(arrival, record.resourceType));
     else if (recordAt(states, to) && !vacated.has(fullAddress(to))) add(refuse.occupied(arrival));
     // A journal names resources by their addresses. One refusal says it for all.
-    else if (hasJournal && this.refusals.length === 0) add(refuse.hasJournal(arrival, rootName));
+    else if (hasJournal && this.refusals.length === 0) add(this.journalRefusal(arrival, rootName));
     // Whether asterisks are a mask depends on the version of the state that they are in.
     else if (from.stackName !== to.stackName && holdsMasked(record)) add(refuse.masked(arrival));
     for (let parent = parentAddress(to.stackName); parent; parent = parentAddress(parent.stackName)) {

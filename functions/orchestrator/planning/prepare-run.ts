@@ -1,5 +1,6 @@
 import { memoize } from 'es-toolkit/function';
 import { mapValues } from 'es-toolkit/object';
+import { qualifiedName } from '../../core/environment';
 import { CdkplaneError } from '../../core/errors';
 import { own } from '../../core/json';
 import { NESTED_STACK } from '../../core/resource-types';
@@ -144,7 +145,7 @@ export async function prepareRun(planning: Planning, lookups: AccountLookups, re
   ]);
   expectSameStates(basis, tree);
   basis.expectSame(`the journal of ${stackName}`, (await journalFile)?.etag ?? null);
-  assertNotExporting(stackName, state);
+  assertNotExporting(qualifiedName({ stackName, environment: backend.environment }), state);
   assertCommandApplies(planning, journal);
   if (command === 'destroy' && state?.terminationProtection) {
     const remedy = 'Deploy it with terminationProtection set to false first.';

@@ -156,7 +156,7 @@ export class Rehearsal {
       else noteDeleted(run, { stackName, logicalId });
     }
     for (const [logicalId, live] of Object.entries(this.imports)) {
-      if (!resources[logicalId] || this.record(logicalId)) continue;
+      if (!resources[logicalId] || run.state.stacks[stackName].resources[logicalId]) continue;
       const record = { resourceType: resources[logicalId].type, provisionedBy: 'sdk', ...UNTIL_COMMITTED, ...live };
       run.spec.toImport = { ...run.spec.toImport, [`${stackName}/${logicalId}`]: { stackName, logicalId, record } };
     }

@@ -65,7 +65,7 @@ async function conclude(task: ExportTask): Promise<Ending> {
   await recordEnd(task, undefined);
   if (!problem) return { output: outputFor(job, false) };
   const rest = progress
-    ? `\nThe export is not finished, so other runs of the stack are refused. ${howToGoOn(job.stackName, progress)}`
+    ? `\nThe export is not finished, so other runs of the stack are refused. ${howToGoOn(qualifiedName(job), progress)}`
     : '';
   return { failure: { ...problem, message: problem.message + rest } };
 }

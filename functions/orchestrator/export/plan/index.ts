@@ -21,7 +21,7 @@ import type { StackTree } from '../../planning/stack-tree';
 import { describeStack, identifierNamesOf, readTemplate } from '../cloudformation/reads';
 import { type AssetPlaces, bootstrapBucketOf, bootstrapParameterOf, withAssetLocations } from './assets';
 import type { ExportPlan } from './model';
-import { inTemplate, obstacle, replacedByCreates, unsettled } from './obstacles';
+import { inTemplate, obstacle, replacedByCreates, unconfirmedMoves, unsettled } from './obstacles';
 import { chooseTransfers, recordsInOrder } from './resources';
 import { draftLastDeploy, templateOf } from './source';
 import { stepsOf } from './steps';
@@ -112,7 +112,7 @@ const pinUriOf = (backend: Backend, id: string): string => `s3://${backend.state
 async function assessDraft(draft: Draft, { tree, exportId, recreate }: Request): Promise<Assessment> {
   const { planning, run, others } = draft;
   const { backend, target } = planning;
-  const refused = [...(await draft.firstDeploy), ...unsettled(draft)];
+  const refused = [...(await draft.firstDeploy), ...unsettled(draft), ...(await unconfirmedMoves(draft))];
   // What a deploy would be refused for follows from an unsettled stack, and says nothing new.
   if (refused.length === 0) refused.push(...draft.refusals);
   if (refused.length > 0) return { resources: [], warnings: [], obstacles: refused };

@@ -1,12 +1,24 @@
 import { uniq } from 'es-toolkit/array';
 import { isObject, type JsonObject, own } from '../../../core/json';
 import { holdsUnknown, UNKNOWN } from '../../../core/unknown';
-import { copyOf, fullAddress, listed, plannedResource, type Run, scopeOf, stateOf } from '../../../engine';
+import {
+  copyOf,
+  fullAddress,
+  listed,
+  nameInCommands,
+  plannedResource,
+  type Run,
+  scopeOf,
+  stateOf,
+} from '../../../engine';
 import type { Obstacle } from '../../../protocol/export';
 import type { ResourceAddress } from '../../../protocol/operation';
 import { parentAddress } from '../../../store/keys';
+import { readState } from '../../../store/state';
 import { evaluate } from '../../../template/evaluate';
 import { isLoop, sectionOf } from '../../../template/structure';
+import { rootAt } from '../../moves/address';
+import { hasReceived } from '../../moves/peer';
 import { onItsWay } from '../../moves/refusals';
 import type { Draft } from '../../planning/plan-run';
 import type { Transfer } from './resources';
@@ -35,6 +47,22 @@ export function* unsettled({ planning, run, simulations }: Draft): Generator<Obs
         'looks up has changed. Deploy it, and then export.',
     );
   }
+}
+
+/** A giver learns from this stack's state that its resource has arrived. Without that state it would take it back. */
+export async function unconfirmedMoves({ planning: { backend }, run }: Draft): Promise<Obstacle[]> {
+  const receipts = stateOf(run, run.spec.stackName)?.moved?.filter(({ receiptFor }) => receiptFor) ?? [];
+  const listedBy = async (stackName: string): Promise<Obstacle[]> => {
+    const giver = await readState(backend.state, { stackName, region: backend.region });
+    const arrived = giver?.state.outgoing?.filter((entry) => hasReceived(receipts, entry)) ?? [];
+    return arrived.map(({ from, to }) => ({
+      code: 'MOVE_BLOCKED',
+      message:
+        `${fullAddress(to)} came from ${fullAddress(from)}, and that stack still lists it. ` +
+        `Deploy ${nameInCommands(run.spec, stackName)} without it, and then export.`,
+    }));
+  };
+  return (await Promise.all(uniq(receipts.map(({ from }) => rootAt(from))).map(listedBy))).flat();
 }
 
 /** What CloudFormation could not do with one stack's template. */

@@ -3,6 +3,7 @@ import { same } from '../../../core/json';
 import { NESTED_STACK } from '../../../core/resource-types';
 import {
   allHolders,
+  checkEnvironment,
   fullAddress,
   type Holder,
   listed,
@@ -45,6 +46,13 @@ function takeLiveProperties(run: Run, holder: Holder, reading: Found): void {
   if (!same(properties, record.properties)) noteModified(run, holder, withMark(properties));
 }
 
+/** A resource of another account or region is not found here, though it may well exist. */
+function takeAsDeleted(run: Run, holder: Holder): void {
+  const foreign = checkEnvironment(run, holder, holder.record);
+  if (foreign) warn(run, foreign.message);
+  else noteDeleted(run, holder);
+}
+
 function warnOfUnread(run: Run, readings: readonly [Holder, Reading][]): void {
   const unchecked = readings.flatMap(([holder, reading]) =>
     reading.status === 'UNCHECKED' ? { name: shortAddress(run, holder), reason: reading.reason } : [],
@@ -67,6 +75,6 @@ export async function readDrift(planning: LivePlanning): Promise<void> {
   );
   for (const [holder, reading] of readings) if (reading.status === 'MODIFIED') takeLiveProperties(run, holder, reading);
   // These come last, because each marks the children that went with it.
-  for (const [holder, { status }] of readings) if (status === 'DELETED') noteDeleted(run, holder);
+  for (const [holder, { status }] of readings) if (status === 'DELETED') takeAsDeleted(run, holder);
   warnOfUnread(run, readings);
 }

@@ -90,6 +90,15 @@ describe('a bucket that is emptied by a custom resource', () => {
     expect((await stack.destroy()).calls).toEqual(['delete Empty sdk', 'delete Files sdk']);
   });
 
+  test('is not emptied after a failed deploy in which it took the place of a deleted one', async () => {
+    const stack = await Rehearsal.of(template);
+    const imports = { Files: { physicalId: 'restored', properties } };
+    Object.assign(stack, { drift: { Files: null }, imports, failing: ['create Bad sdk'] });
+    await stack.deploy({ ...template, Bad: queue({}, { DependsOn: ['Empty'] }) }, { noRollback: true });
+    expect(stack.record('Empty').properties.BucketName).toBe('restored');
+    expect((await stack.destroy()).calls).toEqual([]);
+  });
+
   test('is forgotten together with that', async () => {
     const stack = await Rehearsal.of(template);
     const { events, calls } = await stack.forget('Files');
