@@ -3,7 +3,7 @@ import { spawnAtTerminal, useProject } from '../../cli/harness';
 import { assemblyOf, fileAsset } from '../../functions/assembly/fixtures';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
-import { failing, parameter } from '../../support/stacks';
+import { failing, parameter, stacksIn } from '../../support/stacks';
 
 const local = useCloud();
 const write = useProject();
@@ -53,7 +53,6 @@ test('at 80 columns a deploy and its rollback are shown live, and only the failu
     expect.stringMatching(/^ {2}created {4}Settings\/Quick +SSM::Parameter +\d+s$/),
     expect.stringMatching(/^ {2}creating {3}Settings\/Slow +SSM::Parameter +\d+s$/),
   ]);
-  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^Base \S+ +healthy\nShop \S+ +running$/m);
   creating.release();
   expect(await showing(terminal, 'deleted    Settings/Slow')).toContainEqual(
     expect.stringMatching(/^Shop: rolling back .* 1\/2 /),
@@ -74,13 +73,16 @@ test('at 80 columns a deploy and its rollback are shown live, and only the failu
 });
 
 test('Ctrl-C takes the display away, and leaves the way back', async () => {
-  const Resources = { Held: parameter('x', { Name: '/held' }) };
+  const First = parameter('x');
+  const Resources = { First, Held: parameter('x', { Name: '/held' }) };
   write({ 'old.json': { Resources }, 'new.json': { Resources, Outputs: { Answer: { Value: '42' } } } });
+  await stacksIn(local).deployed('Left', { First });
   const held = delaying('ssm:PutParameter', '/held');
   const terminal = spawnAtTerminal('deploy Left --template old.json', SIZE);
   await terminal.printed('creating   Held');
   terminal.type('\x03');
   const { stdout, exitCode } = await terminal.ended;
+  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^Left \S+ +running$/m);
   held.release();
 
   expect(exitCode).toBe(130);
