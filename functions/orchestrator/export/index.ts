@@ -15,6 +15,7 @@ import { close, type Ending } from './phases/close';
 import { type ExportCursor, exportEventSchema } from './phases/cursor';
 import { type ExportTask, goTo, markerOf, Superseded } from './phases/export-run';
 import { assertHeld, lock } from './phases/lock';
+import { withoutSecrets } from './phases/mask';
 import { restorePolicies, transfer } from './phases/transfer';
 import { undo } from './phases/undo';
 import { start } from './start';
@@ -76,7 +77,8 @@ async function advance(task: ExportTask): Promise<ExportCursor | Ending> {
   } catch (error) {
     const failure = failureOf(error);
     if (!failure) throw error;
-    return error instanceof Superseded ? { failure } : afterFailure(cursor, failure);
+    if (error instanceof Superseded) return { failure };
+    return afterFailure(cursor, { ...failure, message: await withoutSecrets(task, failure.message) });
   }
 }
 
