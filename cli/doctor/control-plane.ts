@@ -3,6 +3,7 @@ import { GetFunctionCommand, type GetFunctionCommandOutput, LambdaClient } from 
 import { GetScheduleCommand, SchedulerClient } from '@aws-sdk/client-scheduler';
 import { DescribeStateMachineCommand } from '@aws-sdk/client-sfn';
 import { unlessMissing } from '../../functions/core/aws-errors';
+import { qualifiedName } from '../../functions/core/environment';
 import { VERSION } from '../../functions/core/version';
 import { listGcReports } from '../../functions/store/gc-reports';
 import { listAllOpenRuns } from '../../functions/store/open-run';
@@ -70,7 +71,7 @@ async function isScheduled({ target, prefix }: Session, name: string): Promise<b
 async function recovery(session: Session): Promise<Finding> {
   const open = await listAllOpenRuns(session.backend);
   const stopped = await Promise.all(open.map((run) => hasStopped(session, run)));
-  const names = open.filter((_, index) => stopped[index]).map(({ stackName }) => stackName);
+  const names = open.filter((_, index) => stopped[index]).map(qualifiedName);
   if (names.length > 0) {
     const remedy = `Run \`cdkplane cancel ${names[0]}\` to recover a stack's run now.`;
     return warning(`An interrupted run still holds ${names.join(', ')}.`, remedy);
@@ -82,7 +83,8 @@ async function recovery(session: Session): Promise<Finding> {
 async function gc(session: Session): Promise<Finding> {
   const { state, region } = session.backend;
   const schedule = (await isScheduled(session, 'gc')) ? 'gc is scheduled' : 'gc runs only when you start it';
-  const last = (await listGcReports(state, { limit: 20 })).reports.find((report) => report.region === region);
+  const { reports } = await listGcReports(state, { limit: 20 });
+  const last = reports.find((report) => report.region === region && !report.environment);
   if (last?.result !== 'FAILED')
     return ok(`${schedule}. ${last ? `It last ran at ${last.startedAt}` : 'It has not run yet'}.`);
   const remedy = 'Fix the cause, and run `cdkplane gc --dry-run` to check.';

@@ -32,8 +32,11 @@ export async function pruneRuns(name: string, options: PruneOptions): Promise<vo
   const retention = retentionOf(options);
   const session = await openSession(options);
   const { stackName, region } = apiAddressOf(name, options);
-  const bucket = inEnvironment(session, locateTyped(session, name, options).environment).backend.state;
-  const stack = await locateStack(bucket, stackName, region);
+  const { backend } = inEnvironment(session, locateTyped(session, name, options).environment);
+  const { state: bucket, environment } = backend;
+  // With other environments, a plain name means the stack at home, and never a namesake.
+  const usualRegion = backend.environments.all().length > 1 ? backend.region : undefined;
+  const stack = await locateStack(bucket, stackName, region ?? usualRegion);
   const plan = stack && (await planPrune(bucket, stack, retention));
   const { runIds = [], kept = [] } = plan ?? {};
   const report = (pruned: string[], lines: string[]): void =>
@@ -44,6 +47,6 @@ export async function pruneRuns(name: string, options: PruneOptions): Promise<vo
   if (options.dryRun) return report(runIds, [...runIds, `Would prune ${runs}, and keep ${kept.length}.`]);
   if (!(await confirm(`Delete ${runs} (${stack.region}) permanently?`, options)))
     return report([], ['Nothing was pruned.']);
-  await prune(bucket, stack, plan);
+  await prune(bucket, { ...stack, environment }, plan);
   report(runIds, [`Pruned ${runs}, and kept ${kept.length}.`]);
 }

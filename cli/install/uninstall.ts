@@ -1,5 +1,6 @@
 import { ListExecutionsCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { unlessMissing } from '../../functions/core/aws-errors';
+import { qualifiedName } from '../../functions/core/environment';
 import { CdkplaneError } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import { listAllOpenRuns } from '../../functions/store/open-run';
@@ -22,7 +23,7 @@ async function refuseWhileBusy(site: Site, { record }: InstalledStack): Promise<
   if (open) {
     throw new CdkplaneError(
       'STACK_LOCKED',
-      `${clean(open.stackName)} has an open ${open.command}, ${clean(open.runId)}. Wait for it, or end it with ` +
+      `${clean(qualifiedName(open))} has an open ${open.command}, ${clean(open.runId)}. Wait for it, or end it with ` +
         `\`cdkplane cancel\`. If its execution was stopped, start ${prefix}-recover with {}.`,
     );
   }

@@ -1,3 +1,4 @@
+import { qualifiedName } from '../../functions/core/environment';
 import { clean } from '../../functions/events/render';
 import type { ReleaseList } from '../../functions/query/routes/list-releases';
 import { NESTED_SEPARATOR, rootNameOf } from '../../functions/store/keys';
@@ -38,7 +39,7 @@ export async function showReleases(typed: string, options: ReleasesOptions): Pro
 
   printResult(options, { stackName, region: page.region, releases }, releaseLines(releases));
   if (options.json) return;
-  const name = clean(stackName);
+  const name = clean(qualifiedName({ stackName, environment: page.environment }));
   if (page.nextCursor !== undefined) progress('\nThere are older releases. A higher --limit lists them.');
   const command = `cdkplane deploy ${name} --release <id>${session.flags}`;
   progress(releases.length === 0 ? whyNone(name) : `\nTo return to one: ${command}`);

@@ -1,4 +1,5 @@
 import { collect } from '../core/collect';
+import { qualifiedName, type StackLocation } from '../core/environment';
 import { CdkplaneError } from '../core/errors';
 import type { ObjectRef } from '../store/bucket';
 import type { StackRef } from '../store/keys';
@@ -29,7 +30,7 @@ export function planPrune(bucket: StateBucket, stack: StackRef, retention: Reten
 }
 
 /** Removes all of a stack's history. An open run is kept unless it has finished, so a destroy can purge its own. */
-export async function purgeHistory(bucket: StateBucket, stack: StackRef): Promise<void> {
+export async function purgeHistory(bucket: StateBucket, stack: StackRef & StackLocation): Promise<void> {
   const plan = await planFor(bucket, stack, { keep: 0 }, async () => {
     const runId = (await readOpenRun(bucket, stack))?.runId;
     return runId && !finishOf((await readRunFile(bucket, stack, runId)) ?? []) ? runId : undefined;
@@ -38,7 +39,7 @@ export async function purgeHistory(bucket: StateBucket, stack: StackRef): Promis
 }
 
 /** The index is updated first, because a file without an entry is harmless and an entry without a file is not. */
-export async function prune(bucket: StateBucket, stack: StackRef, plan: PrunePlan): Promise<void> {
+export async function prune(bucket: StateBucket, stack: StackRef & StackLocation, plan: PrunePlan): Promise<void> {
   if (plan.runIds.length > 0) await removeFromIndex(bucket, stack, new Set(plan.runIds));
   const indexKey = bucket.keys.runIndex(stack);
   const staleIndexes = (await collect(bucket.versions(indexKey))).filter(
@@ -51,7 +52,7 @@ export async function prune(bucket: StateBucket, stack: StackRef, plan: PrunePla
     first.code === 'AccessDenied' ? 'ACCESS_DENIED' : 'INTERNAL_ERROR',
     `${failures.length} of the history's object versions could not be deleted, ` +
       `first ${first.key} (${first.code}: ${first.message}). ` +
-      `Run "cdkplane events prune ${stack.stackName}" again, with s3:DeleteObjectVersion on the state bucket.`,
+      `Run "cdkplane events prune ${qualifiedName(stack)}" again, with s3:DeleteObjectVersion on the state bucket.`,
   );
 }
 

@@ -36,7 +36,8 @@ async function closeHistory(
   try {
     if (spec.options.purgeEvents) {
       const { failure, output } = outcomeOf(run, (await saving).conflict);
-      if (!failure && output.result === 'SUCCEEDED') return await purgeHistory(backend.state, root);
+      if (!failure && output.result === 'SUCCEEDED')
+        return await purgeHistory(backend.state, { ...root, environment: backend.environment });
     }
     // With this, a later run that has no changes knows without a call that its source is stored.
     const summary = { ...summarize(spec.runId, history.events), releaseSource: await storingSource };

@@ -3,7 +3,7 @@ import { RUN_ID } from '../../store/keys';
 import { listReleaseRegions, listReleases, releaseSummarySchema } from '../../store/releases';
 import { listRegions } from '../../store/stacks';
 import type { StateBucket } from '../../store/state-bucket';
-import { accountOf, locateStack } from '../shared/locate';
+import { accountOf, locateStack, regionOf } from '../shared/locate';
 import { pagedReply } from '../shared/paging';
 import { cursorParameter, limitParameter, stackInput } from '../shared/parameters';
 import { defineRoute } from '../shared/route';
@@ -28,8 +28,9 @@ export const listReleasesRoute = defineRoute({
   input: stackInput.extend({ limit: limitParameter(20, 100), cursor: cursorParameter(RUN_ID) }),
   output,
   async handle(input, storage) {
-    const { stack: stackName, region: wanted } = input;
+    const { stack: stackName } = input;
     const account = await accountOf(storage, input, regionsOf);
+    const wanted = await regionOf(storage, account, input, regionsOf);
     const { bucket } = account;
     // Releases outlive a stack's state and history, so they are asked for the region first.
     const regions = (await listReleaseRegions(bucket, stackName)).filter((one) => one === (wanted ?? one));

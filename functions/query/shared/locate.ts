@@ -63,12 +63,23 @@ export async function accountOf(
   );
 }
 
+/** The region that a request means. Without one, the stack at home comes before its namesakes in other regions. */
+export async function regionOf(
+  { accounts, homeRegion }: Storage,
+  account: Account,
+  { stack, region }: StackInput,
+  regionsOf: RegionsOf = listRegions,
+): Promise<string | undefined> {
+  if (region !== undefined || homeRegion === undefined || account !== accounts[0]) return region;
+  return (await regionsOf(account.bucket, stack)).find((one) => one === homeRegion);
+}
+
 /** The stack of a request, as `locateStack` gives it, and the part of the bucket that has it. */
 export async function findStack(
   storage: Storage,
   input: StackInput,
 ): Promise<{ bucket: StateBucket; stack: StackRef | undefined; place: Place }> {
   const account = await accountOf(storage, input);
-  const stack = await locateStack(account.bucket, input.stack, input.region);
+  const stack = await locateStack(account.bucket, input.stack, await regionOf(storage, account, input));
   return { bucket: account.bucket, stack, place: storage.placeOf(account, stack?.region) };
 }

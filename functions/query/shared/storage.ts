@@ -27,6 +27,8 @@ export interface Storage {
   work: Bucket;
   /** The home account comes first, and the others in the order of their ids. */
   accounts: Account[];
+  /** Present only if the installation lists another region of the home account. */
+  homeRegion?: string;
   placeOf(account: Account, region: string | undefined): Place;
 }
 
@@ -39,6 +41,7 @@ export function storageOf(state: StateBucket, work: Bucket, environments?: Envir
     state,
     work,
     accounts,
+    homeRegion: backends.find(({ account, environment }) => environment && account === accounts[0]?.id)?.homeRegion,
     placeOf({ id: account }, region = '') {
       const uri = environmentUri({ account, region });
       const isListed = backends.some(({ environment }) => environment === uri);

@@ -56,9 +56,9 @@ export function howToGoOn(name: string, { isHandedOver }: { isHandedOver?: unkno
 }
 
 /** Both sides may have the resources, so a change by either would leave the other's records wrong. */
-export function assertNotExporting(stackName: string, state: StackState | undefined): void {
+export function assertNotExporting(name: string, state: StackState | undefined): void {
   const progress = state?.exporting;
   if (!isObject(progress)) return;
-  const problem = `The export of ${stackName} to CloudFormation is not finished.`;
-  throw new CdkplaneError('STACK_IN_CLOUDFORMATION', `${problem} ${howToGoOn(stackName, progress)}`);
+  const problem = `The export of ${name} to CloudFormation is not finished.`;
+  throw new CdkplaneError('STACK_IN_CLOUDFORMATION', `${problem} ${howToGoOn(name, progress)}`);
 }

@@ -137,7 +137,7 @@ async function assessDraft(draft: Draft, { tree, exportId, recreate }: Request):
   ]);
   const { transfers, obstacles } = chooseTransfers(run, identifierNames, recreate);
   obstacles.push(
-    ...[...templates].flatMap(([stackName, template]) => [...inTemplate(run, stackName, template)]),
+    ...[...templates].flatMap(([stackName, template]) => [...inTemplate(backend, run, stackName, template)]),
     ...replacedByCreates(run, transfers),
     ...elsewhere,
   );

@@ -13,6 +13,8 @@ import {
 } from '../../../engine';
 import type { Obstacle } from '../../../protocol/export';
 import type { ResourceAddress } from '../../../protocol/operation';
+import type { Backend } from '../../../store/backend';
+import { sourceRootOf } from '../../../store/environments/locate';
 import { parentAddress } from '../../../store/keys';
 import { readState } from '../../../store/state';
 import { evaluate } from '../../../template/evaluate';
@@ -66,7 +68,7 @@ export async function unconfirmedMoves({ planning: { backend }, run }: Draft): P
 }
 
 /** What CloudFormation could not do with one stack's template. */
-export function* inTemplate(run: Run, stackName: string, template: JsonObject): Generator<Obstacle> {
+export function* inTemplate(backend: Backend, run: Run, stackName: string, template: JsonObject): Generator<Obstacle> {
   const parent = parentAddress(stackName);
   if (parent && parentAddress(parent.stackName)) {
     yield obstacle(
@@ -86,7 +88,7 @@ export function* inTemplate(run: Run, stackName: string, template: JsonObject): 
   const { imports = [], outputReads = [] } = own(run.spec.stacks, stackName) ?? {};
   const isOurs = (source: string): boolean => Object.hasOwn(run.spec.stacks, source);
   const sources = [...imports.filter(({ sourceStack }) => !isOurs(sourceStack)), ...outputReads];
-  for (const source of uniq(sources.map(({ sourceStack }) => sourceStack))) {
+  for (const source of uniq(sources.map((one) => sourceRootOf(backend, one)))) {
     yield obstacle(
       `${stackName} reads an output of ${source}, which CloudFormation cannot see. Export ${source} first.`,
     );
