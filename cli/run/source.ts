@@ -36,6 +36,9 @@ export async function withSource<T>(
   if (release !== undefined) requireFeature(await opening, 'release', 'releases');
   // It came together with releases, and has no feature of its own.
   if (options.previousParameters) requireFeature(await opening, 'release', '--previous-parameters');
+  // These came together with environments.
+  if (options.moves || options.import || options.importExisting || options.fromCloudFormation || options.revertDrift)
+    requireFeature(await opening, 'environment', 'moves, imports, take-overs or --revert-drift');
   // A mistake in a file of moves is reported before the app is synthesized.
   const moves = options.moves && (await (await import('../moves/read-moves')).readMoves(options.moves));
   const oneStack = async (): Promise<Pick<Source, 'session' | 'stackNames' | 'stages'>> => {
