@@ -15,9 +15,9 @@ const PAST_TENSE = { deploy: 'deployed', destroy: 'destroyed', rollback: 'rolled
 type Command = keyof typeof PAST_TENSE;
 
 export function renderResult(result: RunOutput, command: Command): string[] {
-  const { counts, outputs, changedOnly, unverified = [] } = result;
+  const { counts, outputs, changedOnly, retained, unverified = [] } = result;
   const { imported, moved, forgotten, ...inAws } = counts;
-  const inState = Object.entries({ imported, moved, forgotten }).flatMap(([verb, count]) =>
+  const inState = Object.entries({ imported, moved, forgotten, retained }).flatMap(([verb, count]) =>
     count ? `${count} ${verb}` : [],
   );
   const changed = Object.values(inAws).some(Boolean) ? [`${PAST_TENSE[command]} (${renderCounts(inAws)})`] : [];

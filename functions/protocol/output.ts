@@ -17,6 +17,8 @@ export interface RunOutput extends Risks {
   counts: Counts;
   /** The deploy changed no resource, but it did change these. */
   changedOnly?: StackPart[];
+  /** How many resources a deploy took out of the stack, and left in AWS. Absent if none. */
+  retained?: number;
   outputs: JsonObject;
   /** The logical ids that were deleted although a safety check on them could not answer. */
   unverified?: string[];

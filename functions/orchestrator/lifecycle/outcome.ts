@@ -20,6 +20,7 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
   const unverified = history.events.flatMap(({ eventType, logicalId = '' }) =>
     eventType === 'RESOURCE_GUARD_INDETERMINATE' ? [logicalId] : [],
   );
+  const retained = history.events.filter(({ eventType }) => eventType === 'RESOURCE_RETAINED');
   return {
     output: {
       stackName: spec.stackName,
@@ -29,6 +30,7 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
       result: resultOf(run),
       counts: countsOf(run),
       changedOnly: changedOnly(run),
+      retained: (spec.command === 'deploy' && retained.length) || undefined,
       outputs: mapValues(outputs, hideEncrypted),
       unverified: spec.command === 'destroy' && unverified.length > 0 ? unverified : undefined,
       warnings: result.warnings,

@@ -18,6 +18,7 @@ test('a change of outputs alone is a change', () => {
     '  Url = x',
   ]);
   expect(renderResult(result, 'deploy')[0]).toBe('Shop: no changes');
+  expect(renderResult({ ...result, retained: 1 }, 'deploy')[0]).toBe('Shop: 1 retained');
 });
 
 test.each([
