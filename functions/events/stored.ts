@@ -127,6 +127,18 @@ function endingOf(
   return start?.executionArn && !finish.counts ? 'refused' : undefined;
 }
 
+/** A summary is shown without its events, so its message names the resources that failed by their construct paths. */
+function withPaths(message: string, events: readonly StoredEvent[]): string {
+  const failed = events.filter(({ eventType, constructPath }) => eventType.endsWith('_FAILED') && constructPath);
+  const named = message.split(' ').map((word, index, words) => {
+    const resource = failed.find(
+      ({ logicalId, resourceType }) => word === logicalId && words[index + 1]?.startsWith(`(${resourceType})`),
+    );
+    return resource?.constructPath?.replace(/\/(Resource|Default)$/, '') ?? word;
+  });
+  return named.join(' ');
+}
+
 /** A run without `RUN_FINISHED` was interrupted or is still going, so its result is `UNKNOWN`, never `FAILED`. */
 export function summarize(runId: string, events: readonly StoredEvent[]): StoredRun {
   const start = events.find(({ eventType }) => eventType === 'RUN_STARTED');
@@ -142,7 +154,7 @@ export function summarize(runId: string, events: readonly StoredEvent[]): Stored
     ending: endingOf(start, finish, events),
     needsRollback: finish?.needsRollback,
     changedOnly: finish?.changedOnly,
-    error: finish?.error,
+    error: finish?.error && { ...finish.error, message: withPaths(finish.error.message, events) },
     ...originOf(start ?? {}),
   });
 }

@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { packagePath } from '../../infra/package-root';
+import { assemblyOf, zipped } from '../functions/assembly/fixtures';
+import { upload } from '../support/assembly';
 import { useBrowser } from '../support/browser';
 import { useCloud } from '../support/cloud';
 
@@ -71,12 +73,11 @@ it('follows a live deploy that fails, through `cdkplane ui`, and finds the cause
 it('shows a deploy that is refused while planning as failed, on each stack that it named', async () => {
   const { page, section, screenshot } = browser;
   const sound = { Resources: { Jobs: queue() } };
-  await local.finished(await local.start('deploy', { stackName: 'Billing', template: sound }));
-  const stacks = [
-    { stackName: 'Billing', template: sound },
-    { stackName: 'Search', template: { Resources: { Index: queue({ DependsOn: 'Missing' }) } } },
-  ];
-  expect((await local.finished(await local.start('deploy', { stacks }))).error).toBe('INVALID_TEMPLATE');
+  await local.run('deploy', { stackName: 'Billing', template: sound });
+  const broken = { Resources: { Index: queue({ DependsOn: 'Missing' }) } };
+  const app = await zipped(assemblyOf({ Billing: { template: sound }, Search: { template: broken } }));
+  const assembly = await upload(local.backend, 'app.zip', app);
+  expect((await local.run('deploy', { assembly })).error).toBe('INVALID_TEMPLATE');
 
   await page.goto(url);
   expect(await section('All stacks')).toMatch(

@@ -48,7 +48,10 @@ const failed = (ms: number, fields) =>
   finished(ms, {
     result: 'FAILED',
     counts,
-    error: { name: 'RESOURCE_FAILED', message: `Alerts/OnCall: ${error.message}` },
+    error: {
+      name: 'RESOURCE_FAILED',
+      message: `${ALERTS.logicalId} (${ALERTS.resourceType}) could not be created: ${error.message}`,
+    },
     ...fields,
   });
 
