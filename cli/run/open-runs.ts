@@ -61,9 +61,15 @@ async function assertSucceeded(session: Session, run: OpenRun, executionArn: str
 }
 
 /** Shows the events of one execution's runs until they close, even if that execution has been stopped. */
-export async function followRuns(session: Session, runs: readonly OpenRun[], options: GlobalOptions): Promise<void> {
+export async function followRuns(
+  session: Session,
+  runs: readonly OpenRun[],
+  options: GlobalOptions & { force?: boolean },
+): Promise<void> {
   const [executionArn = ''] = runs.map((run) => starterOf(run) ?? run.executionArn);
-  const watchers = runs.map((run) => new RunWatcher(session, run, executionArn, runs.length > 1, { runId: run.runId }));
+  const watchers = runs.map(
+    (run) => new RunWatcher(session, run, executionArn, runs.length > 1, { runId: run.runId, isForced: options.force }),
+  );
   await watching({ executionArn, watchers }, options, async (show) => {
     for (const run of runs) await awaitClose(session, run, show);
   });

@@ -42,7 +42,7 @@ export class RunWatcher implements StackProgress {
     private readonly executionArn: string,
     /** If true, each row starts with the stack's name, because rows of other stacks are mixed in. */
     private readonly labelled: boolean,
-    private readonly known: { runId?: string; lockTimeoutSeconds?: number } = {},
+    private readonly known: { runId?: string; lockTimeoutSeconds?: number; isForced?: boolean } = {},
   ) {
     const { state, region } = inEnvironment(home, environment).backend;
     this.bucket = state;
@@ -144,7 +144,7 @@ export class RunWatcher implements StackProgress {
     const { eventType, logicalId, resourceType, reason } = event;
     // The command prints the run's error when it exits, so it is left out here.
     if (eventType === 'RUN_FINISHED') return [renderEvent({ ...event, error: undefined }, style)];
-    if (eventType === 'RESOURCE_WAITING') {
+    if (eventType === 'RESOURCE_WAITING' && !this.known.isForced) {
       const hint = `If it is stuck, \`cdkplane cancel ${clean(qualifiedName(this))} --force\` ends the wait.`;
       return [renderEvent(event, style), inCliWords(hint)];
     }
