@@ -170,6 +170,8 @@ test('cdkplane deploys its own stack', async () => {
   expect(named(stateMachines.map(({ name }) => name))).toEqual([
     'deploy',
     'destroy',
+    'drift',
+    'export',
     'gc',
     'plan',
     'recover',

@@ -47,7 +47,7 @@ test('an import shows the live difference, makes the resource match, and can be 
   ]);
   expect(changes.find(({ logicalId }) => logicalId === 'Jobs')).toMatchObject({
     physicalId: url,
-    properties: expect.arrayContaining([{ path: 'VisibilityTimeout', before: '45', after: 60 }]),
+    properties: expect.arrayContaining([{ path: 'VisibilityTimeout', before: 45, after: 60 }]),
   });
 
   expect(await deployed('Shop', resources, options, { Outputs })).toMatchObject({

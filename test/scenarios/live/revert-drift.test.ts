@@ -40,7 +40,7 @@ test('what was changed is put back, and what was deleted is made again for its d
 
   const { changes } = await deployed('Shop', resources, { revertDrift, dryRun: true }, exporting);
   expect(changes).toMatchObject([
-    { action: 'UPDATE', note: 'reverts drift', properties: [{ path: 'VisibilityTimeout', before: '5', after: 60 }] },
+    { action: 'UPDATE', note: 'reverts drift', properties: [{ path: 'VisibilityTimeout', before: 5, after: 60 }] },
     { action: 'CREATE', logicalId: 'Lost', note: 'reverts drift: it was deleted' },
     { action: 'CREATE', logicalId: 'Named' },
     { action: 'UPDATE', logicalId: 'Pointer' },
