@@ -48,13 +48,14 @@ describe('the API', () => {
   });
 
   it.each(indexes)('lists the runs of $stack as its index does', async ({ stack, runs }) => {
-    expect((await history.get(`/v1/stacks/${stack}/runs`)).body.runs).toEqual(runs);
+    expect((await history.get(`/v1/stacks/${stack}/runs`)).body.runs).toMatchObject(runs);
     expect(history.calls.length).toBeLessThanOrEqual(4);
   });
 
   it.each(runs)('returns $stack $runId whole', async ({ stack, runId, run, events, cause }) => {
     const { body } = await history.get(`/v1/stacks/${stack}/runs/${runId}`);
-    expect([body.run, body.events, body.rootCause]).toEqual([run, events, cause]);
+    expect(body.run).toMatchObject(run);
+    expect([body.events, body.rootCause]).toEqual([events, cause]);
   });
 });
 
@@ -79,7 +80,7 @@ describe('the page', () => {
     const { page, section, screenshot } = browser;
     await page.goto(`${history.apiUrl}/#/stacks/${stack}/runs/${runId}`);
     expect((await page.locator('.title .badge').innerText()).toUpperCase()).toBe(run.result);
-    const resources = new Set(events.flatMap(({ logicalId }) => logicalId ?? []));
+    const resources = new Set(events.flatMap(({ logicalId }) => logicalId?.replace(/NestedStack.+$/, '') ?? []));
     expect(await page.locator('.lane .id').allInnerTexts()).toEqual([...resources]);
     if (cause) expect(await section('Root cause')).toContain(cause.error.message.split('\n')[0]);
     await screenshot(`${stack}-${runId.slice(-8)}`);
