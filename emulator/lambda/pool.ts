@@ -4,6 +4,8 @@ import type { WorkerSandbox } from './worker-sandbox';
 
 /** Loading a bundle is pure CPU. More at once would only slow down the workers that are already warm. */
 const COLD_STARTS_AT_ONCE = 2;
+/** The workers that a burst added end after this long without work, or they would hold their memory for ever. */
+const IDLE_MS = 30_000;
 
 /** The workers of one function. A waiting invocation takes whichever is free first, warm or new. */
 export class Pool<Member extends { sandbox: WorkerSandbox }> {
@@ -13,6 +15,9 @@ export class Pool<Member extends { sandbox: WorkerSandbox }> {
   private readonly coldStart = pLimit(COLD_STARTS_AT_ONCE);
   private starting = 0;
   private isRetired = false;
+  /** This many stay warm however long they are idle. */
+  private kept = 1;
+  private readonly idleTimers = new WeakMap<Member, NodeJS.Timeout>();
 
   constructor(private readonly create: () => Member) {}
 
@@ -36,6 +41,7 @@ export class Pool<Member extends { sandbox: WorkerSandbox }> {
   }
 
   async prewarm(size: number): Promise<void> {
+    this.kept = Math.max(this.kept, size);
     await Promise.all(Array.from({ length: size }, () => this.growIf(() => this.members.size < size)));
   }
 
@@ -75,6 +81,20 @@ export class Pool<Member extends { sandbox: WorkerSandbox }> {
     const waiter = this.waiting.shift();
     if (waiter) waiter(member);
     else if (this.isRetired) void member.sandbox.kill(CRASHED);
-    else this.free.push(member);
+    else this.rest(member);
+  }
+
+  private rest(member: Member): void {
+    this.free.push(member);
+    clearTimeout(this.idleTimers.get(member));
+    this.idleTimers.set(member, setTimeout(() => this.endIfSpare(member), IDLE_MS).unref());
+  }
+
+  private endIfSpare(member: Member): void {
+    const position = this.free.indexOf(member);
+    if (position < 0 || this.members.size <= this.kept) return;
+    this.free.splice(position, 1);
+    this.members.delete(member);
+    void member.sandbox.kill(CRASHED);
   }
 }
