@@ -1,8 +1,8 @@
-import { throughCloudFormation } from '../../../../functions/providers/cloudformation';
-import { useCloud } from '../../../support/cloud';
-import { helperStacksOf, LIFECYCLE_CONFIG, lifecycleConfig, NAME, scriptOf } from '../../../support/lifecycle-configs';
-import { drive, isRead, recordOf, succeeded, TaskLost, type Wire } from '../harness/drive';
-import { loseTaskAt } from '../harness/faults';
+import { throughCloudFormation } from '../../functions/providers/cloudformation';
+import { drive, isRead, recordOf, succeeded, TaskLost, type Wire } from '../functions/providers/harness/drive';
+import { loseTaskAt } from '../functions/providers/harness/faults';
+import { useCloud } from '../support/cloud';
+import { helperStacksOf, LIFECYCLE_CONFIG, lifecycleConfig, NAME, scriptOf } from '../support/lifecycle-configs';
 
 const local = useCloud();
 let serial = 0;
