@@ -33,7 +33,7 @@ export { type ActiveStep, isActive, selectRound } from './scheduler/select-tasks
 export { sharesAfterRound, withShares } from './scheduler/shares';
 export { reportStabilizing } from './scheduler/stabilizing';
 export { securityChangesOf } from './security/security-changes';
-export { type Addressable, addressableIn, addressesOf, fullAddress, shortAddress } from './state/addresses';
+export { type Addressable, addressableIn, addressesOf, fullAddress, isNamedBy, shortAddress } from './state/addresses';
 export { noteModified } from './state/drift';
 export { recordStateEdits } from './state/edits';
 export { halt, noteFailure } from './state/failures';

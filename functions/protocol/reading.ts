@@ -54,7 +54,11 @@ const readingSchema = z.discriminatedUnion('status', [
     attributes: jsonObject.optional(),
     physicalId: z.string().optional(),
   }),
-  z.object({ status: z.literal('DELETED') }),
+  z.object({
+    status: z.literal('DELETED'),
+    /** For a resource that is only scheduled for deletion, the command that brings it back. */
+    restoreCommand: z.string().optional(),
+  }),
   z.object({
     status: z.literal('UNCHECKED'),
     reason: z.string(),

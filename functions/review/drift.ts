@@ -20,14 +20,16 @@ export interface DriftReview {
 }
 
 function reviewResource(resource: DriftedResource, rootName: string): ChangeReview {
-  const { status, physicalId, differences, truncated } = resource;
-  const what = status === 'DELETED' ? 'deleted' : 'modified';
+  const { status, physicalId, differences, truncated, restoreCommand } = resource;
+  const what = restoreCommand ? 'scheduled for deletion' : status.toLowerCase();
   return {
     action: status === 'DELETED' ? 'DELETE' : 'UPDATE',
     title: titleOf(resource, rootName),
     note: `${what}: ${prose(physicalId)}`,
     alerts: [],
-    hint: truncated && 'It differs in more than is shown.',
+    hint: restoreCommand
+      ? `To restore it, run \`${prose(restoreCommand)}\`.`
+      : truncated && 'It differs in more than is shown.',
     properties: differences.map(({ path, expected, actual }) =>
       reviewProperty({ path, before: expected ?? undefined, after: actual ?? undefined }),
     ),

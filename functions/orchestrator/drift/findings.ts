@@ -1,3 +1,4 @@
+import { takeWhile, zip } from 'es-toolkit/array';
 import type { Json } from '../../core/json';
 import type { Difference, Reading } from '../../protocol/reading';
 import { hideEncrypted } from '../../secrets/tokens';
@@ -7,15 +8,29 @@ import type { Recorded } from './records';
 
 const MOST_DIFFERENCES = 50;
 const LONGEST_VALUE = 2_000;
+const LINES_OF_CONTEXT = 3;
 
 function shortened(value: Json): Json {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : value;
 }
 
+/** Two long texts may first differ beyond the cut, so the lines that both start with are left out. */
+function fromFirstChange(difference: Difference): Difference {
+  const { path, expected, actual } = difference;
+  if (typeof expected !== 'string' || typeof actual !== 'string') return difference;
+  if (Math.max(expected.length, actual.length) <= LONGEST_VALUE) return difference;
+  const sides = [expected.split('\n'), actual.split('\n')] as const;
+  const shared = takeWhile(zip(...sides), ([left, right]) => left === right).length - LINES_OF_CONTEXT;
+  if (shared <= 0) return difference;
+  const rest = (lines: string[]): string => ['…', ...lines.slice(shared)].join('\n');
+  return { path, expected: rest(sides[0]), actual: rest(sides[1]) };
+}
+
 function fitted(all: readonly Difference[]): Pick<DriftedResource, 'differences' | 'truncated'> {
   const differences = all
     .slice(0, MOST_DIFFERENCES)
+    .map(fromFirstChange)
     .map(({ path, expected, actual }) => ({ path, expected: shortened(expected), actual: shortened(actual) }));
   const isWhole = all.every(
     ({ expected, actual }, index) => differences[index]?.expected === expected && differences[index].actual === actual,
@@ -44,5 +59,6 @@ export function addFinding(findings: Findings, rootName: string, recorded: Recor
     return;
   }
   const physicalId = writeMasks(hideEncrypted(record.physicalId));
-  findings.drifted.push({ ...resource, physicalId, status: reading.status, ...fitted(differences) });
+  const restoreCommand = reading.status === 'DELETED' ? reading.restoreCommand : undefined;
+  findings.drifted.push({ ...resource, physicalId, status: reading.status, restoreCommand, ...fitted(differences) });
 }

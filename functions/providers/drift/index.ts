@@ -8,6 +8,7 @@ import { listOf } from '../../resource-types/claims/reading';
 import type { Attributes, Existing, ProviderContext } from '../contract';
 import { endsTask } from '../runtime/suspend';
 import { type Comparison, compareProperties, hidesValue } from './compare';
+import { restoreCommandOf } from './restore';
 import { findLive, Unreadable } from './sources';
 
 export interface DriftRequest {
@@ -20,7 +21,7 @@ export interface DriftRequest {
 
 export type Drift =
   | ({ status: 'IN_SYNC' | 'MODIFIED'; attributes?: Attributes } & Comparison)
-  | { status: 'DELETED' }
+  | { status: 'DELETED'; restoreCommand?: string }
   | { status: 'UNCHECKED'; reason: string };
 
 /** A lookup by a secret's reference would find nothing, and the resource would seem to be gone. */
@@ -54,7 +55,7 @@ function withoutOthersItems(live: JsonObject, existing: Existing, context: Provi
 async function readAndCompare(request: DriftRequest, context: ProviderContext): Promise<Drift> {
   const { layer, existing, withAttributes } = request;
   const found = await findLive(layer, existing, context);
-  if (!found) return { status: 'DELETED' };
+  if (!found) return { status: 'DELETED', restoreCommand: await restoreCommandOf(existing.physicalId, context) };
   // AWS's replies hold dates and undefined members.
   const live = withoutOthersItems(JSON.parse(JSON.stringify(found.properties)), existing, context);
   const comparison = compareProperties(existing.properties, live, found.layout);

@@ -12,6 +12,7 @@ const driftedSchema = resource.extend({
   physicalId: z.string(),
   status: z.enum(['MODIFIED', 'DELETED']),
   differences: z.array(differenceSchema).describe('A value is `null` on the side that lacks it.'),
+  restoreCommand: z.string().optional().describe('For a resource that is only scheduled for deletion.'),
   truncated: z.literal(true).optional().describe('Some differences are left out, or some values are cut short.'),
 });
 

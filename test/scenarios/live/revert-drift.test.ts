@@ -1,8 +1,10 @@
+import { CancelKeyDeletionCommand, EnableKeyCommand, KMSClient, ScheduleKeyDeletionCommand } from '@aws-sdk/client-kms';
 import {
   GetFunctionConfigurationCommand,
   LambdaClient,
   UpdateFunctionConfigurationCommand,
 } from '@aws-sdk/client-lambda';
+import { DeleteSecretCommand, RestoreSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import {
   DeleteQueueCommand,
   GetQueueAttributesCommand,
@@ -11,7 +13,7 @@ import {
 } from '@aws-sdk/client-sqs';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { useCloud } from '../../support/cloud';
-import { failing, inlineHandler, parameter, queue, ref, stacksIn } from '../../support/stacks';
+import { failing, inlineHandler, parameter, queue, ref, resource, stacksIn } from '../../support/stacks';
 
 const local = useCloud();
 const { deploy, deployed, state } = stacksIn(local);
@@ -91,4 +93,44 @@ test('a failed revert returns to what was live, never writes a mask, and leaves 
   const { warnings, counts } = await deployed('Failing', resources, { revertDrift });
   expect([counts.updated, await timeoutOf(jobs)]).toEqual([2, '60']);
   expect(warnings).toEqual([expect.stringContaining('Handler.Code')]);
+});
+
+test('a key or a secret that can still be restored is replaced only on request', async () => {
+  const resources = {
+    Key: resource('KMS::Key', { Description: 'orders' }),
+    Password: resource('SecretsManager::Secret', { GenerateSecretString: {} }),
+  };
+  await deployed('Vault', resources);
+  const [kms, secrets] = [local.client(KMSClient), local.client(SecretsManagerClient)];
+  const ids = () => Promise.all([idOf('Vault', 'Key'), idOf('Vault', 'Password')]);
+  const [KeyId, SecretId] = await ids();
+  const schedule = async () => {
+    await kms.send(new ScheduleKeyDeletionCommand({ KeyId, PendingWindowInDays: 7 }));
+    await secrets.send(new DeleteSecretCommand({ SecretId, RecoveryWindowInDays: 7 }));
+  };
+  await schedule();
+
+  const key = `--region us-east-1 --key-id ${KeyId}`;
+  const commands = [
+    `aws kms cancel-key-deletion ${key} && aws kms enable-key ${key}`,
+    `aws secretsmanager restore-secret --region us-east-1 --secret-id ${SecretId}`,
+  ];
+  const { output } = await local.run('drift', { stackName: 'Vault' });
+  expect(output.stacks[0].drifted).toMatchObject(
+    commands.map((restoreCommand) => ({ status: 'DELETED', restoreCommand })),
+  );
+  const refused = await deploy('Vault', resources, { revertDrift });
+  expect(refused.error).toBe('STATEFUL_REPLACE_BLOCKED');
+  for (const command of commands) expect(refused.cause).toContain(command);
+  const imported = await deploy('Other', { Key: resources.Key }, { import: { Key: KeyId } });
+  expect(imported).toMatchObject({ error: 'IMPORT_FAILED', cause: expect.stringContaining(commands[0]) });
+
+  await kms.send(new CancelKeyDeletionCommand({ KeyId }));
+  await kms.send(new EnableKeyCommand({ KeyId }));
+  await secrets.send(new RestoreSecretCommand({ SecretId }));
+  expect((await deployed('Vault', resources, { revertDrift, dryRun: true })).changes).toEqual([]);
+
+  await schedule();
+  await deployed('Vault', resources, { revertDrift, recreate: ['Vault:Key', 'Vault:Password'] });
+  expect((await ids()).filter((id) => id === KeyId || id === SecretId)).toEqual([]);
 });

@@ -167,6 +167,8 @@ class Search {
         const record = importedRecord(run, candidate, reading, context.givenSecrets !== undefined);
         run.spec.toImport ??= {};
         run.spec.toImport[addressKey(candidate)] = { stackName, logicalId, record };
+      } else if (reading.restoreCommand) {
+        this.refuse(candidate, `it is scheduled for deletion. First run \`${reading.restoreCommand}\``);
       } else if (typed !== undefined) {
         const { account, region } = run.spec.environment;
         const wantedId = wantedIdOf(run.types.get(candidate.record.resourceType));

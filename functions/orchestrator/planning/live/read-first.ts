@@ -9,6 +9,7 @@ export { checkOwners } from './import-owners';
 /** Reads the live resources that the run's options ask for. Drift comes first, so that an import can fill a gap. */
 export async function readFirst(planning: LivePlanning): Promise<Refusal[]> {
   const { options } = planning.run.spec;
-  if (options.revertDrift) await readDrift(planning);
-  return options.importExisting || Object.keys(options.import).length > 0 ? findImports(planning) : [];
+  const ofDrift = options.revertDrift ? await readDrift(planning) : [];
+  const imports = options.importExisting || Object.keys(options.import).length > 0;
+  return [...ofDrift, ...(imports ? await findImports(planning) : [])];
 }

@@ -6,6 +6,7 @@ import {
   checkEnvironment,
   fullAddress,
   type Holder,
+  isNamedBy,
   listed,
   noteDeleted,
   noteModified,
@@ -15,6 +16,7 @@ import {
   shortAddress,
   warn,
 } from '../../../engine';
+import type { Refusal } from '../../../protocol/change-set';
 import type { Reading } from '../../../protocol/reading';
 import { withPathsOf } from '../../../resource-types/compare';
 import { type Found, type LivePlanning, livePropertiesOf, readRecords, withMark } from './read-records';
@@ -53,6 +55,16 @@ function takeAsDeleted(run: Run, holder: Holder): void {
   else noteDeleted(run, holder);
 }
 
+/** A new key cannot decrypt what the old one encrypted, and a new secret has another value. So the user chooses. */
+function refuseIfRestorable(run: Run, [holder, reading]: [Holder, Reading]): Refusal[] {
+  if (reading.status !== 'DELETED' || !reading.restoreCommand || isNamedBy(run, 'recreate', holder)) return [];
+  const message =
+    `${shortAddress(run, holder)} is scheduled for deletion, and a new one would not have its contents. ` +
+    `To restore it, run \`${reading.restoreCommand}\` and deploy again. ` +
+    `To create a new one instead, deploy with recreate: ${fullAddress(holder)}.`;
+  return [{ code: 'STATEFUL_REPLACE_BLOCKED', message, stackName: holder.stackName, logicalId: holder.logicalId }];
+}
+
 function warnOfUnread(run: Run, readings: readonly [Holder, Reading][]): void {
   const unchecked = readings.flatMap(([holder, reading]) =>
     reading.status === 'UNCHECKED' ? { name: shortAddress(run, holder), reason: reading.reason } : [],
@@ -66,8 +78,8 @@ function warnOfUnread(run: Run, readings: readonly [Holder, Reading][]): void {
   if (skipped.length > 0) warn(run, `These values cannot be read, so any drift in them stays: ${listed(skipped)}.`);
 }
 
-/** Reads the stack's resources, and has the run start from what is really there. */
-export async function readDrift(planning: LivePlanning): Promise<void> {
+/** Reads the stack's resources, and has the run start from what is really there. Returns what stands in the way. */
+export async function readDrift(planning: LivePlanning): Promise<Refusal[]> {
   const { run } = planning;
   const readings = await readRecords(
     planning,
@@ -77,4 +89,5 @@ export async function readDrift(planning: LivePlanning): Promise<void> {
   // These come last, because each marks the children that went with it.
   for (const [holder, { status }] of readings) if (status === 'DELETED') takeAsDeleted(run, holder);
   warnOfUnread(run, readings);
+  return readings.flatMap((one) => refuseIfRestorable(run, one));
 }

@@ -120,6 +120,17 @@ test('long findings are cut, and an output that is too large is stored', async (
   expect([truncated, kept.length, kept[0].actual.length]).toEqual([true, 50, 2_001]);
 });
 
+test('a long text is cut so that its first change shows', async () => {
+  putStack('Shop', 1);
+  const same = Array.from({ length: 500 }, (_, index) => `line ${index}\n`).join('');
+  const differences = [{ path: 'Definition', expected: `${same}old`, actual: `${same}new` }];
+  answer = () => ({ ...IN_SYNC, status: 'MODIFIED', differences });
+  const context = '…\nline 497\nline 498\nline 499\n';
+  expect((await detect()).stacks[0].drifted).toMatchObject([
+    { truncated: true, differences: [{ expected: `${context}old`, actual: `${context}new` }] },
+  ]);
+});
+
 test('a check of all stacks deletes the result of one that another tool destroyed', async () => {
   account.state.put(keyOf('Gone', 'drift.json'), '{}');
   account.state.put(keyOf('Gone', 'deployments/index.json'), '{}');
