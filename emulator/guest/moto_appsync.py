@@ -1,15 +1,19 @@
-"""Gives moto's GraphQL APIs the data sources, functions and resolvers that it lacks. They are stored, and never run."""
+"""Gives moto's GraphQL APIs the data sources, functions and resolvers that it lacks. They are stored, and never run.
+
+It also exports a schema as AppSync does.
+"""
 
 import json
 from dataclasses import dataclass
 
 from moto.appsync import urls
 from moto.appsync.exceptions import AppSyncExceptions
-from moto.appsync.models import GraphqlAPI
+from moto.appsync.models import GraphqlAPI, GraphqlSchema
 from moto.appsync.responses import AppSyncResponse
 from moto.moto_api._internal import mock_random
 
 describe_api = GraphqlAPI.to_json
+introspect = GraphqlSchema.get_introspection_schema
 
 
 class Refusal(AppSyncExceptions):
@@ -98,7 +102,21 @@ def describe_with_own_urls(api: GraphqlAPI) -> dict:
     return {**describe_api(api), "uris": uris}
 
 
+def export_schema(schema: GraphqlSchema, format_: str, include_directives: bool) -> str:
+    """AppSync sorts types and fields by name, and keeps the directives on them, which moto drops."""
+    if format_ != "SDL" or not include_directives:
+        return introspect(schema, format_, include_directives)
+    from graphql import parse, print_ast
+
+    nodes = parse(schema.definition).definitions
+    for node in nodes:
+        if getattr(node, "fields", None):
+            node.fields = tuple(sorted(node.fields, key=print_ast))
+    return "\n\n".join(sorted(map(print_ast, nodes)))
+
+
 def apply() -> None:
+    GraphqlSchema.get_introspection_schema = export_schema
     for kind in KINDS:
         for verb in ("create", "get", "update", "delete", "list"):
             operation = f"list_{kind.name}s" if verb == "list" else f"{verb}_{kind.name}"

@@ -1,4 +1,9 @@
-import { AppSyncClient, GetSchemaCreationStatusCommand, StartSchemaCreationCommand } from '@aws-sdk/client-appsync';
+import {
+  AppSyncClient,
+  GetIntrospectionSchemaCommand,
+  GetSchemaCreationStatusCommand,
+  StartSchemaCreationCommand,
+} from '@aws-sdk/client-appsync';
 import { type ProviderContext, ProvisioningError } from '../../contract';
 import { defineProvider, type PropertiesOf } from '../../kit/define';
 import { returned } from '../../kit/identity';
@@ -43,9 +48,14 @@ export const graphqlSchema = defineProvider({
   usualSeconds: 3,
   ref: ({ physicalId }) => idOf(physicalId),
   describe: ({ physicalId: apiId }, { send }) => send(new GetSchemaCreationStatusCommand({ apiId })),
-  // AppSync returns a schema only as it has compiled it, without the text's order, layout and type extensions.
-  writeOnly: ['Definition', 'DefinitionS3Location'],
-  toProperties: (_status, { physicalId }) => ({ ApiId: physicalId }),
+  writeOnly: ['DefinitionS3Location'],
+
+  async toProperties(_status, { physicalId: apiId, properties: { Definition } }, { send }) {
+    if (Definition === undefined) return { ApiId: apiId };
+    const { schema } = await send(new GetIntrospectionSchemaCommand({ apiId, format: 'SDL', includeDirectives: true }));
+    const { liveDefinition } = await import('./live-definition');
+    return { ApiId: apiId, Definition: liveDefinition(Definition, new TextDecoder().decode(schema)) };
+  },
 
   async create(declared, context) {
     const identity = { physicalId: declared.ApiId, attributes: { Id: idOf(declared.ApiId) } };

@@ -17,12 +17,11 @@ const schema: Case = {
   type: 'AWS::AppSync::GraphQLSchema',
   physicalId: /^[\w-]+$/,
   keptOnDelete: 'AppSync cannot delete a schema',
-  noVisibleDrift: "AppSync does not return a schema's text",
   async arrange(world) {
     const ApiId = await makeApi(world);
     const [s3, Bucket] = [world.client(S3Client), world.name];
     await s3.send(new CreateBucketCommand({ Bucket }));
-    await s3.send(new PutObjectCommand({ Bucket, Key: 'a/schema.graphql', Body: 'type Query { second: String }' }));
+    await s3.send(new PutObjectCommand({ Bucket, Key: 'a/schema.graphql', Body: 'type Query { third: String }' }));
     return {
       async observe() {
         const command = new GetIntrospectionSchemaCommand({ apiId: ApiId, format: 'SDL' });
@@ -33,11 +32,14 @@ const schema: Case = {
         live: { sdl: expect.stringContaining('first') },
       },
       updated: {
-        properties: { ApiId, DefinitionS3Location: `s3://${Bucket}/a/schema.graphql` },
+        properties: {
+          ApiId,
+          Definition: '# A comment\ntype Query @aws_iam { second(id: ID!): String, first: String }',
+        },
         live: { sdl: expect.stringContaining('second') },
       },
       reduced: {
-        properties: { ApiId, Definition: 'type Query { third: String }' },
+        properties: { ApiId, DefinitionS3Location: `s3://${Bucket}/a/schema.graphql` },
         live: { sdl: expect.stringContaining('third') },
       },
       offlineReplies: { GetObject: ({ Key }) => ({ Body: { transformToByteArray: async () => Buffer.from(Key) } }) },
