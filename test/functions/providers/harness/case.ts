@@ -68,10 +68,6 @@ export interface Case {
   inert?: Record<string, string>;
   /** Top-level properties whose update rightly sends nothing, each with the reason. */
   silentOnUpdate?: Record<string, string>;
-  /** Paths that AWS returns and moto does not return as they were set, each with the reason. Dotted, without indexes. */
-  unreadOnMoto?: Record<string, string>;
-  /** Why no read can tell the `updated` stage from the `created` one. */
-  noVisibleDrift?: string;
   /** Why a read can say only that the resource is unchecked. */
   neverChecked?: string;
   arrange(world: World): Scenario | Promise<Scenario>;

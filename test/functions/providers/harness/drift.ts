@@ -1,6 +1,5 @@
 import type { JsonObject } from '../../../../functions/core/json';
 import type { Identity } from '../../../../functions/providers/contract';
-import { dotted, overlaps, withPathsOf } from '../../../../functions/resource-types/compare';
 import type { Account } from './account';
 import type { Case, Stage } from './case';
 import { type Call, isRead, succeeded } from './drive';
@@ -34,11 +33,7 @@ export class DriftChecks {
 
   get whyNoRevert(): string | undefined {
     if (!this.account.isMoto) return 'AWS cannot take every update back at once';
-    return this.item.noVisibleDrift ?? this.item.neverChecked;
-  }
-
-  private get unread(): string[] {
-    return this.account.isMoto ? Object.keys(this.item.unreadOnMoto ?? {}) : [];
+    return this.item.neverChecked;
   }
 
   private async read(trial: Trial, identity: Identity, properties: JsonObject) {
@@ -50,11 +45,7 @@ export class DriftChecks {
   private async compare(trial: Trial, identity: Identity, properties: JsonObject) {
     const drift = await this.read(trial, identity, properties);
     if (!('differences' in drift)) throw new Error(`The resource was not compared: ${JSON.stringify(drift)}`);
-    const isUnread = (path: string) => this.unread.some((other) => overlaps(other, dotted(path.split('.'))));
-    return {
-      differences: drift.differences.filter(({ path }) => !isUnread(path)),
-      current: drift.current,
-    };
+    return drift;
   }
 
   private expectNone(trial: Trial, identity: Identity, { properties }: Stage): Promise<void> {
@@ -94,7 +85,7 @@ export class DriftChecks {
         await this.account.eventually(async () => {
           const found = await this.compare(trial, identity, updated.properties);
           expect(found.differences).not.toEqual([]);
-          current = withPathsOf(byHand, found.current, this.unread);
+          current = found.current;
         });
         identity = await trial.update(identity, current, updated.properties);
         await this.expectNone(trial, identity, updated);
@@ -111,9 +102,20 @@ export class DriftChecks {
     return { identity, drift };
   }
 
+  /** A delete is the only change that some resources can undergo, and its revert is a second create. */
+  async revertDelete(trial: Trial): Promise<void> {
+    const { created } = trial.scenario;
+    const first = succeeded(await trial.create());
+    await trial.delete(first, created.properties);
+    await this.expectDeleted(trial, first, created);
+    const second = succeeded(await trial.create());
+    await this.expectNone(trial, second, created);
+    await trial.delete(second, created.properties);
+  }
+
   expectDeleted(trial: Trial, identity: Identity, { properties }: Stage): Promise<void> {
     return this.account.eventually(async () => {
-      expect(succeeded(await trial.drift(identity, properties))).toEqual({ status: 'DELETED' });
+      expect(succeeded(await trial.drift(identity, properties))).toMatchObject({ status: 'DELETED' });
     });
   }
 }

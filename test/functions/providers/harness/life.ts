@@ -159,9 +159,10 @@ export function lifeOf(item: Case, account: Account) {
     for (const step of [created, updated, reduced]) (await step()).drift?.();
   });
 
-  const cannotDrift = cannotRead || isFixed || driftChecks.whyNoRevert;
+  const cannotDrift = cannotRead || driftChecks.whyNoRevert || (isFixed && item.keptOnDelete);
   checkUnless(cannotDrift, 'finds the drift of a change behind its back, and reverts it', async () => {
-    (await reverted()).drift();
+    if (isFixed) await driftChecks.revertDelete(await Trial.of(item, account));
+    else (await reverted()).drift();
   });
 
   checkUnless(cannotRead || item.keptOnDelete || item.neverChecked, 'shows a delete as drift', async () => {
