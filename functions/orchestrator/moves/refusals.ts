@@ -37,6 +37,13 @@ export const hasJournal = (move: Move, stackName: string): Refusal =>
     'MOVE_BLOCKED',
   );
 
+export const inCloudFormation = (move: Move): Refusal =>
+  cannot(
+    move,
+    ` while CloudFormation may have it too. Finish the take-over or the export of ${rootAt(move.from)} first.`,
+    'STACK_IN_CLOUDFORMATION',
+  );
+
 export const isBusy = (move: Move, stackName: string): Refusal => ({
   code: 'STACK_LOCKED',
   message:

@@ -188,6 +188,8 @@ class Rewriter {
     if (!record || (entry && hasReceived(this.history, entry))) return undefined;
     if (entry && rootAt(entry.to) !== rootName) this.refusals.push(refuse.promisedElsewhere(move, entry));
     if (!entry && giver.hasJournal) this.refusals.push(this.journalRefusal(move, rootAt(from)));
+    const root = own(giver.states, rootAt(from));
+    if (root?.isInCloudFormation || root?.exporting) this.refusals.push(refuse.inCloudFormation(move));
     if (!entry && isPendingAt(giver.states, from)) this.refusals.push(refuse.hasPendingDeletes(move));
     const arrived = { ...withOrigin(record, from, giver.states, environment), justReceived: true };
     return { ...move, record: arrived, receiptFor: entry?.id ?? runId };

@@ -93,6 +93,16 @@ describe.each(['Giver', 'Receiver'])('when the %s deploys first', (first) => {
     await expect(move()).rejects.toMatchObject(refusal('MOVE_BLOCKED', 'rollback Giver'));
   });
 
+  test.each([{ isInCloudFormation: true }, { exporting: {} }])(
+    'a giver that gets %j once the stacks are planned keeps the resource',
+    async (mark) => {
+      const { waves } = await app.diff(inOrder(first), { moves });
+      app.state.put(stateKey('Giver'), JSON.stringify({ ...app.stateOf('Giver'), ...mark }));
+      await expect(app.runRequest(waves[0][0])).rejects.toMatchObject({ code: 'STACK_IN_CLOUDFORMATION' });
+      expect(holders()).toEqual(['Giver']);
+    },
+  );
+
   /** What the giver may be told after a crash, without the option. */
   const SEQUELS = {
     'its new template': () => app.deploy({ Giver: NEW.Giver }),
