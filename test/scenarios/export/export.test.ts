@@ -76,12 +76,18 @@ test('secrets, conditions, outputs, protection and a large template get across, 
   expect(await refusals('Consumer')).toEqual([expect.stringContaining('Export Whole first')]);
   const [url] = await queues('Whole');
   const key = local.backend.state.keys.state({ stackName: 'Whole', region: 'us-east-1' });
-  await local.backend.state.put(key, JSON.stringify({ ...(await state('Whole')), terminationProtection: true }));
+  const stored = await state('Whole');
+  stored.resources.Policy.madeElsewhere = true;
+  await local.backend.state.put(key, JSON.stringify({ ...stored, terminationProtection: true }));
 
   const output = await exported('Whole', { message: 'back' });
   expect(output).toMatchObject({
     exported: true,
-    warnings: [expect.anything(), expect.stringContaining('Consumer will')],
+    warnings: [
+      expect.anything(),
+      expect.stringContaining('What Policy declares'),
+      expect.stringContaining('Consumer will'),
+    ],
   });
   expect(await cloudFormation.describe('Whole')).toMatchObject({
     StackId: output.stackId,

@@ -41,6 +41,10 @@ export function* warningsOf({ run, templates, transfers, places, importers, pinU
   const bound = idsOf((transfer) => [...stringsOf(declared(transfer))].some((text) => text.includes('AWS::StackId')));
   if (bound)
     yield `The stack gets a new id. What ${bound} made of the old one stays, which CloudFormation will not notice.`;
+  const shared = idsOf(({ record }) => record.madeElsewhere === true);
+  if (shared) {
+    yield `What ${shared} declares existed before the stack did, so cdkplane would never remove it. CloudFormation will, unless you give it the DeletionPolicy Retain.`;
+  }
 
   const consumers = uniq(Object.values(importers).flat()).filter((name) => !templates.has(name));
   if (consumers.length > 0) {
