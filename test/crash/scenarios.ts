@@ -1,6 +1,7 @@
 import { lifecycleConfig, NAME } from '../support/lifecycle-configs';
 import { failing, getAtt, parameter, queue, ref, resource, topic } from '../support/stacks';
 import { HANDLER_ARN } from './handler';
+import { LIVE } from './live';
 import { MOVES } from './moves';
 import { OVERLAPS } from './overlaps';
 import { type Command, deploy, destroy, endingIn, type Names, type Scenario } from './scenario';
@@ -186,6 +187,7 @@ export const SCENARIOS: Scenario[] = [
   ...EXPORTS,
   ...OVERLAPS,
   ...MOVES,
+  ...LIVE,
   DELTAS,
   TAKE_OVER,
   TO_CLOUDFORMATION,
