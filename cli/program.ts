@@ -4,6 +4,7 @@ import type { Failure } from '../functions/core/errors';
 import { VERSION } from '../functions/core/version';
 import { clean } from '../functions/events/render';
 import { type Respelled, respell } from './cdk/arguments';
+import { linesOnVariables } from './cdk/variables';
 import * as cancel from './commands/cancel';
 import * as deploy from './commands/deploy';
 import * as destroy from './commands/destroy';
@@ -60,6 +61,7 @@ export function createProgram(): Command {
 async function prepare(program: Command, command: Command, { args, notes }: Respelled): Promise<void> {
   const [{ readProject }, { applySettings }] = await Promise.all([import('./app/project'), import('./cdk/settings')]);
   const project = readProject();
+  for (const line of linesOnVariables(program, command, process.env)) progress(line);
   for (const note of [...notes, ...applySettings(command, project)]) progress(clean(`Note: ${note}`));
   program.setOptionValue('ci', program.getOptionValue('ci') ?? isCi(process.env));
   const options = command.optsWithGlobals<GlobalOptions>();

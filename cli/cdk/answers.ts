@@ -4,6 +4,8 @@
 export interface Answer {
   /** cdkplane's own flags that do the same. */
   use?: string[];
+  /** The flag takes these back, if they stand before it. */
+  undo?: string[];
   /** The flag changes nothing here, and the command goes on. */
   note?: string;
   /** To go on without the flag would deploy something else, or with other rights. */
@@ -37,7 +39,7 @@ const TWO_STEPS = 'Store the changes with `cdkplane plan`, and apply them with `
 const NO_ALARMS = 'cdkplane does not watch alarms. Check them after the deploy, and go back with --release.';
 const ONE_DIFF = 'The control plane always plans the deploy against the state, with transforms expanded.';
 
-const NO_APP = note('This command does not read the app.');
+export const NO_APP = note('This command does not read the app.');
 
 /** A command that declares one of these itself takes it. */
 export const GLOBAL: Answers = {
@@ -102,7 +104,7 @@ const DEPLOYING: Answers = {
   '-R': use('--no-rollback'),
   '--change-set-name <name>': note(NO_CHANGE_SETS),
   '-f, --force': note('Every deploy is planned anew. To undo changes that were made by hand, use --revert-drift.'),
-  '--hotswap': refuse(`${REASONS.hotswap} It also applies what a hotswap skips. If you want that, leave the flag out.`),
+  '--hotswap': refuse(`${REASONS.hotswap} It also applies what a hotswap skips. If you want that, leave it out.`),
   '--hotswap-fallback': note(REASONS.hotswap),
   '--hotswap-ecs-minimum-healthy-percent <n>': note(REASONS.hotswap),
   '--hotswap-ecs-maximum-healthy-percent <n>': note(REASONS.hotswap),

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { pull } from 'es-toolkit/array';
 import { kebabCase } from 'es-toolkit/string';
 import { CdkplaneError } from '../../functions/core/errors';
 import { own } from '../../functions/core/json';
@@ -37,20 +38,19 @@ function answered(answers: Answers): [string, Flag][] {
   });
 }
 
-const oppositeOf = (name: string): string =>
+export const oppositeOf = (name: string): string =>
   name.startsWith('--no-') ? `--${name.slice(5)}` : `--no-${name.slice(2)}`;
 
-const ALREADY_SO: Flag = { takesValue: false, answer: () => ({}) };
-
 /** Later entries win: a command's own flags over the CDK's global ones, and its answers over both. */
-function flagsOf(program: Command, command: Command, answers: Answers): Flags {
+export function flagsOf(program: Command, command: Command, answers: Answers): Flags {
   const flags = new Map([
     ...answered(GLOBAL),
     ...declared([...program.options, ...command.options]),
     ...answered(answers),
   ]);
-  for (const [name, { takesValue }] of [...flags]) {
-    if (name.startsWith('--') && !takesValue && !flags.has(oppositeOf(name))) flags.set(oppositeOf(name), ALREADY_SO);
+  for (const [name, { takesValue, answer }] of [...flags]) {
+    if (!name.startsWith('--') || takesValue || flags.has(oppositeOf(name))) continue;
+    flags.set(oppositeOf(name), { takesValue, answer: () => ({ undo: answer('').use }) });
   }
   return flags;
 }
@@ -106,6 +106,7 @@ export function respell(program: Command, args: readonly string[]): Respelled {
     if (word === '--') words.push(word, ...rest.splice(0));
     else {
       const { name, answer } = readFlag(word, rest, flags) ?? { answer: { use: [word] } as Answer };
+      pull(words, answer.undo ?? []);
       words.push(...(answer.use ?? []));
       if (answer.note) notes.add(`${name} is ignored. ${answer.note}`);
       if (answer.refusal) refusals.add(`${name} is not supported. ${answer.refusal}`);

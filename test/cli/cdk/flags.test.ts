@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { constantCase } from 'es-toolkit/string';
 import { projectSchema } from '../../../cli/app/project';
 import { MISSING_COMMANDS } from '../../../cli/cdk/answers';
 import { respell } from '../../../cli/cdk/arguments';
@@ -149,6 +150,66 @@ test('a harmless flag gets one line, and a mistyped one is still an error', () =
   expect(() => parse(['deploy', '--all=maybe'])).toThrow('--all takes true, false or no value.');
   expect(() => parse(['deploy', '--concurrency', '0'])).toThrow('Give at least 1.');
   expect(() => parse(['deploy', '--watch', '--recreate', 'Table'])).toThrow(/cannot be used with/);
+});
+
+test('the opposite of a switch takes it back, as when a script passes more flags on', () => {
+  expect(parse(['destroy', '-f', '--no-force']).options).not.toHaveProperty('yes');
+  expect(parse(['deploy', '-e', '--exclusively=false']).options).not.toHaveProperty('exclusively');
+  expect(parse(['deploy', '--no-yes', '--yes']).options.yes).toBe(true);
+});
+
+describe('a variable of the CDK CLI', () => {
+  test.each([
+    ['deploy', 'CDK_REQUIRE_APPROVAL', 'never', /^Warning: CDK_REQUIRE_APPROVAL is ignored\. Pass --require-approval /],
+    [
+      'deploy',
+      'CDK_PARAMETERS',
+      'Password=secret',
+      /^Warning: CDK_PARAMETERS is ignored\. Pass --parameters instead\.$/,
+    ],
+    ['deploy', 'CDK_ROLLBACK', 'false', /Pass --no-rollback instead/],
+    ['deploy', 'CDK_ROLE_ARN', 'arn', /^Warning: .* the command goes on\. .*--provisioning-policy/],
+    ['deploy', 'CDK_HOTSWAP', 'true', /^Warning: .*has no hotswap/],
+    ['deploy', 'CDK_FORCE', 'true', /^Note: .*--revert-drift/],
+    ['destroy', 'CDK_FORCE', 'true', /Pass --yes instead/],
+    ['state list', 'CDK_PROFILE', 'prod', /Pass --profile instead/],
+  ])('%s with %s says what to use, and changes nothing', (line, name, value, text) => {
+    const { options } = parse(line.split(' '));
+    expect(parse(line.split(' '), { [name]: value })).toEqual({
+      stacks: [],
+      options,
+      notes: [expect.stringMatching(text)],
+    });
+  });
+
+  test.each(SHARED)('is mentioned by %s wherever its flag would do or say something', (command) => {
+    const stack = command === 'rollback' ? ['Shop'] : [];
+    const silent = Object.entries({ ...cdk.globalOptions, ...cdk.commands[command].options })
+      .filter(([name]) => !['debug', 'validation', 'notices'].includes(name) && !name.startsWith('no-'))
+      .flatMap(([name, { type, choices }]) =>
+        (choices ?? (type === 'boolean' ? ['true', 'false'] : ['true'])).map((value) => [name, value]),
+      )
+      .filter(
+        ([name, value]) => parse([command, ...stack], { [`CDK_${constantCase(name)}`]: value }).notes.length === 0,
+      );
+    for (const [name, value] of silent) {
+      const { args, notes } = respell(createProgram(), [command, `--${name}=${value}`]);
+      expect([args, notes.filter((note) => !note.endsWith('does not read the app.'))]).toEqual([[command], []]);
+    }
+  });
+
+  test("causes no line if it is the app's or the user's, is off, or its flag is typed", () => {
+    const names =
+      `DEFAULT_ACCOUNT DEFAULT_REGION OUTDIR CONTEXT_JSON DOCKER DISABLE_CLI_TELEMETRY NOTICES DEBUG VALIDATION
+      VERSION ENVIRONMENT PREFIX RELEASE MESSAGE STAGE DRY_RUN APP ROLLBACK`.split(/\s+/);
+    const env = {
+      ...Object.fromEntries(names.map((name) => [`CDK_${name}`, 'true'])),
+      CDK_HOTSWAP: '1',
+      CDK_ROLE_ARN: '',
+    };
+    expect(parse(['deploy', '-a', 'x', '--no-rollback'], env).notes).toEqual([]);
+    expect(parse(['rollback', 'Shop'], env).notes).toEqual([]);
+  });
 });
 
 describe('cdk.json', () => {
