@@ -7,7 +7,8 @@ import { didYouMean } from '../../functions/core/suggest';
 import { clean } from '../../functions/events/render';
 import { hideEncrypted } from '../../functions/secrets/tokens';
 import { type Backend, type Connection, inEnvironment } from '../../functions/store/backend';
-import { listStacks, readListedState } from '../../functions/store/stacks';
+import { rootNameOf } from '../../functions/store/keys';
+import { listStackFolders, readListedState } from '../../functions/store/stacks';
 import { layerOf, type ResourceRecord, type StackState } from '../../functions/store/state';
 import { type EnvironmentOptions, locateTyped } from '../shared/environments/locate';
 import type { GlobalOptions } from '../shared/options';
@@ -20,11 +21,12 @@ type ResourceSummary = Record<'logicalId' | 'resourceType' | 'physicalId', strin
 const headingOf = ({ region = 'no region', ...stack }: StackLocation & { region?: string }): string =>
   clean(stack.environment ? qualifiedName(stack) : `${stack.stackName} (${region})`);
 
-async function deployedStacks({ environments }: Backend): Promise<DeployedStack[]> {
+/** The stacks that have a state, and those that a first deploy may be creating. */
+async function listedStacks({ environments }: Backend): Promise<DeployedStack[]> {
   const all = environments.all().map(({ backend }) => backend);
   const inAccount = async ({ state: bucket, account }: Backend): Promise<DeployedStack[]> =>
-    (await collect(listStacks(bucket)))
-      .filter((stack) => stack.hasState)
+    (await collect(listStackFolders(bucket)))
+      .filter((stack) => stack.hasState || stack.hasLock)
       .map((stack) => {
         const listed = all.find((one) => one.account === account && one.region === stack.region);
         return { ...stack, bucket, environment: listed?.environment };
@@ -33,13 +35,16 @@ async function deployedStacks({ environments }: Backend): Promise<DeployedStack[
 }
 
 export async function listState(options: GlobalOptions): Promise<void> {
-  const deployed = await withStatuses(await deployedStacks((await openSession(options)).backend));
-  const stacks = deployed.map((stack) => pick(stack, ['stackName', 'region', 'environment', 'lastModified', 'status']));
+  const listed = await withStatuses(await listedStacks((await openSession(options)).backend));
+  const stacks = listed
+    .filter(({ hasState, status }) => hasState || status === 'running')
+    .map((stack) => pick(stack, ['stackName', 'region', 'environment', 'lastModified', 'status']));
   const width = Math.max(...stacks.map((stack) => headingOf(stack).length));
   const lines = stacks.map((stack) => `${headingOf(stack).padEnd(width)}  ${describeStatus(stack)}`);
   printResult(options, { stacks }, lines.length > 0 ? lines : ['No stack is deployed.']);
 }
 
+type ShownState = Pick<StackState, 'resources' | 'outputs' | 'pendingDeletes' | 'outgoing'>;
 type ShowOptions = GlobalOptions & EnvironmentOptions & { stackRegion?: string };
 
 /** Properties are left out, because cdkd's records may hold a plaintext secret and this output ends up in logs. */
@@ -89,14 +94,17 @@ async function findState(
   home: Connection,
   name: string,
   options: ShowOptions,
-): Promise<PlacedStack & { state: StackState }> {
+): Promise<PlacedStack & { state: ShownState }> {
   const { stackName, environment } = locateTyped(home, name, options);
   const { backend } = inEnvironment(home, environment);
   const region = options.stackRegion ?? backend.region;
-  const state = await readListedState(backend.state, { stackName, region });
-  if (state) return { stackName, region, environment, state, bucket: backend.state };
+  const here = { stackName, region, environment, bucket: backend.state };
+  const state = await readListedState(backend.state, here);
+  if (state) return { ...here, state };
+  const isFirstDeploy = rootNameOf(stackName) === stackName && (await statusOf(here)).status === 'running';
+  if (isFirstDeploy) return { ...here, state: { resources: {}, outputs: {} } };
 
-  const deployed = await deployedStacks(backend);
+  const deployed = (await listedStacks(backend)).filter(({ hasState }) => hasState);
   const elsewhere = deployed.filter((stack) => stack.stackName === stackName);
   const isOpen = name === stackName && !options.stackRegion && !options.environment;
   const only = isOpen && elsewhere.length === 1 ? elsewhere[0] : undefined;

@@ -45,10 +45,15 @@ export const positionOf = ({ stackName, region }: StackAddress): string => `${st
 
 /** The stacks that have state or history, in key order: all of them, or those after a position. */
 export async function* listStacks(bucket: StateBucket, after?: string): AsyncGenerator<ListedStack> {
+  for await (const stack of listStackFolders(bucket, after)) if (stack.hasState || stack.hasHistory) yield stack;
+}
+
+/** Like `listStacks`, with those that have neither. A first deploy has only its lock while it plans. */
+export async function* listStackFolders(bucket: StateBucket, after?: string): AsyncGenerator<ListedStack> {
   let current: ListedStack | undefined;
   for await (const { address, file, lastModified } of stackFiles(bucket, after && past(bucket.keys.stacks + after))) {
     if (!current || positionOf(current) !== positionOf(address)) {
-      if (current?.hasState || current?.hasHistory) yield current;
+      if (current) yield current;
       current = { ...address, hasState: false, hasHistory: false, hasLock: false, hasJournal: false };
     }
     if (file === STATE_FILE) {
@@ -60,7 +65,7 @@ export async function* listStacks(bucket: StateBucket, after?: string): AsyncGen
     current.hasJournal ||= file === 'rollback-journal.json';
     if (file === 'drift.json') current.hasDrift = true;
   }
-  if (current?.hasState || current?.hasHistory) yield current;
+  if (current) yield current;
 }
 
 /** Like `readState`, but a stack without a region is read from its version 1 key. */

@@ -5,6 +5,7 @@ import { timeTotals } from '../../../functions/events/time/totals';
 import { createApp } from '../../../functions/query/app';
 import { assemblyOf, zipped } from '../../functions/assembly/fixtures';
 import { upload } from '../../support/assembly';
+import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
 import { parameter, ref, resource, stacksIn } from '../../support/stacks';
 
@@ -59,8 +60,11 @@ test('a refusal of one stack is in the history of all, and a dry run or a mistyp
   }
   expect((await get('')).stacks.filter(({ stackName }) => stackName !== 'Logs')).toMatchObject([
     { stackName: 'New', status: 'failed', neverDeployed: true },
-    { stackName: 'Old', status: 'failed', destroyed: false },
+    { stackName: 'Old', status: 'healthy', destroyed: false, lastRun: { result: 'FAILED', ending: 'refused' } },
   ]);
+  const { stdout } = await captureCli(['state', 'list']);
+  expect([/^Old \S+ +healthy$/m.test(stdout), stdout.includes('New')]).toEqual([true, false]);
+  expect((await captureCli(['state', 'show', 'Old'])).stdout).toMatch(/was refused.*\n {2}cdkplane events Old --run /);
   expect(await state('New')).toBeUndefined();
 });
 
@@ -76,4 +80,15 @@ test('a stack that is refused at its turn is the cause for those that were to fo
     [{ ending: 'refused', error: { name: 'STACK_LOCKED' } }],
     [{ ending: 'refused', error: { message: expect.stringContaining('because Base was refused') } }],
   ]);
+});
+
+test('a stack is running from the start of its first deploy', async () => {
+  const saving = local.cloud.faults.hold({ operation: 's3:PutObject', text: '/First/us-east-1/state.json' });
+  const deploying = deployed('First', { Value: parameter('x') });
+  await saving.struck;
+  expect(await state('First')).toBeUndefined();
+  expect((await captureCli(['state', 'list'])).stdout).toMatch(/^First \S+ +running$/m);
+  expect((await captureCli(['state', 'show', 'First'])).stdout).toContain('Status: running');
+  saving.release();
+  await deploying;
 });
