@@ -3,7 +3,7 @@
 export { boundsOf } from './bounds/collect';
 export { assertOptionsAgree, assertOptionsFit, type Candidate } from './change-set/check-options';
 export { type ClaimChanges, claimChanges, declaredNames, type HeldClaim } from './change-set/claim-changes';
-export { dataLostBy } from './change-set/data-loss';
+export { dataLostBy, dataLostIn } from './change-set/data-loss';
 export { exportsAtRisk, exportsLost } from './change-set/export-changes';
 export { type Simulation, type Simulations, simulate, simulateBoth } from './change-set/simulate';
 export { isSetting, nameClaimOf, settingsOf, sharedClaimIdsOf } from './claims/claims';
@@ -40,7 +40,7 @@ export { halt, noteFailure } from './state/failures';
 export { warn } from './state/history';
 export { UNTIL_COMMITTED } from './state/imported';
 export { importNamesOf } from './state/imports';
-export { changedOnly, countsOf, failureOf, listed, resultOf } from './state/result';
+export { changedOnly, countsOf, failureOf, listed, resultOf, retainedBy } from './state/result';
 export { plannedTotal } from './state/totals';
 export {
   addressKey,

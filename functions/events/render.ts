@@ -68,6 +68,7 @@ export function renderEvent(event: StoredEvent, { colors = PLAIN, stackName }: R
     event.command && shown(event.command),
     event.region && shown(event.region),
     (event.rollbackAction && describeRollback(event)) || (event.operation && shown(event.operation)),
+    event.replacement && '(replacement)',
     event.guard && `guard=${shown(event.guard)}`,
     event.provisionedBy && colors.gray(`[${shown(event.provisionedBy)}]`),
     event.result && renderResult(event.result, colors),

@@ -18,6 +18,7 @@ function about(subject: Subject, eventType: EventType, at: number): RunEvent {
     eventType,
     stackName,
     operation: eventOptions?.operation ?? 'UPDATE',
+    ...(eventOptions?.replacement && { replacement: true }),
     logicalId,
     resourceType: operation.resourceType,
     ...(constructPath && { constructPath }),

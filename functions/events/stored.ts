@@ -52,6 +52,7 @@ export const storedEventSchema = z.object({
     z.object({ created: count, updated: count, deleted: count, failed: count.optional(), skipped: count.optional() }),
   ),
   operation: optional(text),
+  replacement: optional(z.literal(true)).describe("The `UPDATE` puts a new resource in the old one's place."),
   logicalId: optional(text),
   resourceType: optional(text),
   constructPath: optional(text),
@@ -63,7 +64,9 @@ export const storedEventSchema = z.object({
   guard: optional(text),
   waitingFor: optional(text),
   until: optional(text),
-  stabilizing: optional(z.array(z.object({ stackName: text, logicalId: text, resourceType: text }))),
+  stabilizing: optional(
+    z.array(z.object({ stackName: text, logicalId: text, resourceType: text, constructPath: optional(text) })),
+  ),
   remaining: optional(z.number()),
   outputs: optional(z.record(z.string(), z.unknown())),
   unknownOutputs: optional(z.array(text)),

@@ -115,6 +115,8 @@ export interface RunEvent extends RunOrigin {
   counts?: Counts;
   /** The last three change only the state. */
   operation?: OperationType | 'MOVE' | 'FORGET';
+  /** The `UPDATE` puts a new resource in the old one's place. */
+  replacement?: true;
   logicalId?: string;
   resourceType?: string;
   constructPath?: string;
@@ -129,7 +131,7 @@ export interface RunEvent extends RunOrigin {
   waitingFor?: string;
   until?: string;
   /** On `RUN_STABILIZING`: the resources that AWS is still at work on, and how many have yet to be looked at after them. */
-  stabilizing?: { stackName: string; logicalId: string; resourceType: string }[];
+  stabilizing?: { stackName: string; logicalId: string; resourceType: string; constructPath?: string }[];
   remaining?: number;
   /** On `RUN_STABILIZING`: the root stack's outputs that are known, with secrets hidden, and the names of the others. */
   outputs?: JsonObject;

@@ -15,6 +15,7 @@ import {
 
 const eventOptionsSchema = z.object({
   operation: operationTypeSchema,
+  replacement: z.literal(true).optional(),
   rollback: z.boolean().optional(),
   /** An earlier operation of the same step has written the event that starts this. */
   continued: z.boolean().optional(),

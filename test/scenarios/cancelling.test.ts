@@ -100,6 +100,18 @@ describe('a handler that does not answer', () => {
     expect(await queuesOf('Silent')).toEqual([]);
   });
 
+  test('is listed once in a diff, however often a forced cancel has left it', async () => {
+    for (const count of [1, 2]) {
+      const deploying = deploy('Twice', { Queue: queue(), Thing: thing({ SilentOn: 'Create' }) });
+      await asked('Twice', count);
+      await cancelled('cancel Twice --force');
+      await deploying;
+    }
+    write({ 't.json': { Resources: { Queue: queue() } } });
+    const { stdout } = await cli('diff Twice --template t.json --retain Thing --json');
+    expect(JSON.parse(stdout).changes).toMatchObject([{ logicalId: 'Thing', note: 'retained; 2 instances' }]);
+  });
+
   test('holds up neither a forced rollback nor a forced destroy, and --retain lets go of it', async () => {
     const deploying = deploy('Undo', {
       Queue: queue(),

@@ -1,5 +1,7 @@
+import { difference } from 'es-toolkit/array';
 import { own } from '../../core/json';
 import type { Change } from '../../protocol/change-set';
+import type { RunEvent } from '../../protocol/event';
 import { isTaggedForEmptying } from '../../resource-types/data';
 import type { ResourceRecord } from '../../store/state';
 import { joinNotes } from '../diff/notes';
@@ -38,7 +40,10 @@ function emptiedBy(
 export function withDataLoss(noted: readonly StepChange[], start: Run, end: Run): StepChange[] {
   const deletesData = ({ deletes }: StepChange): boolean => deletes !== undefined && holdsData(start, deletes);
   const lost = new Set(noted.filter(deletesData).map(addressKey));
+  const resourceOf = (change: StepChange): string => `${addressKey(change)} ${change.deletes?.physicalId}`;
+  const gone = new Set(noted.filter(({ onlyIfGone }) => onlyIfGone).map(resourceOf));
   return noted.map((change) => {
+    if (gone.has(resourceOf(change))) return change;
     if (deletesData(change)) return { ...change, losesData: true };
     const emptied = emptiedBy(change, start, end, lost);
     return emptied ? { ...change, losesData: true, note: joinNotes(change.note, `empties ${emptied}`) } : change;
@@ -51,4 +56,16 @@ export function dataLostBy(run: Run, changes: readonly Change[]): string[] | und
     .filter(({ losesData }) => losesData)
     .map(({ stackName = run.spec.stackName, logicalId }) => shortAddress(run, { stackName, logicalId }));
   return addresses.length > 0 ? [...new Set(addresses)] : undefined;
+}
+
+/** The planned losses of a run that has ended, without the resources that it found gone and only had to create. */
+export function dataLostIn(run: Run): string[] | undefined {
+  const addressesWhere = (isWanted: (event: RunEvent) => boolean): string[] =>
+    run.history.events
+      .filter(isWanted)
+      .map(({ stackName, logicalId = '' }) => shortAddress(run, { stackName, logicalId }));
+  const created = addressesWhere(({ operation }) => operation === 'CREATE');
+  const changed = addressesWhere(({ operation }) => operation !== 'CREATE');
+  const lost = difference(run.spec.risks?.losesData ?? [], difference(created, changed));
+  return lost.length > 0 ? lost : undefined;
 }

@@ -1,4 +1,4 @@
-import { partition } from 'es-toolkit/array';
+import { groupBy, partition } from 'es-toolkit/array';
 import { omit } from 'es-toolkit/object';
 import type { JsonObject } from '../../core/json';
 import type { Change } from '../../protocol/change-set';
@@ -65,6 +65,17 @@ function addStateEdits(lines: Line[], run: Run): void {
   }
 }
 
+/** Each create that was given up leaves something to delete at the same address. Those that go alike share a line. */
+function withoutRepeats(lines: readonly Line[]): Line[] {
+  const keyOf = (line: Line, index: number): string =>
+    line.action === 'DELETE' ? [addressKey(line), line.resourceType, line.note, line.losesData].join() : `#${index}`;
+  return Object.values(groupBy(lines, keyOf)).flatMap(([first, ...others]) =>
+    first && others.length > 0
+      ? { ...first, note: joinNotes(first.note, `${others.length + 1} instances`) }
+      : (first ?? []),
+  );
+}
+
 /** Turns what the steps of a simulation noted into one change for each resource. */
 export function listChanges(start: Run, end: Run): Change[] {
   const noted = withDataLoss(end.changes, start, end);
@@ -77,9 +88,11 @@ export function listChanges(start: Run, end: Run): Change[] {
   const losing = new Set(covered.filter(({ losesData }) => losesData).map(addressKey));
   for (const change of listed)
     if (change.action === 'REPLACE' && losing.has(addressKey(change))) change.losesData = true;
-  const lines = listed
-    .sort((a, b) => Number(b.callsAws) - Number(a.callsAws))
-    .map((change) => omit(change, ['ofReplaced', 'callsAws', 'deletes']));
+  const lines = withoutRepeats(
+    listed
+      .sort((a, b) => Number(b.callsAws) - Number(a.callsAws))
+      .map((change) => omit(change, ['ofReplaced', 'callsAws', 'deletes', 'onlyIfGone'])),
+  );
   addPolicyEdits(lines, start);
   addStateEdits(lines, start);
   return lines.map(({ stackName, ...change }) => ({

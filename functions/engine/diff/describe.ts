@@ -78,5 +78,6 @@ export function describeDecision(
     edits,
     deletesFirst: decision.deletesFirst || undefined,
     deletes: keepsOld || record.lostWithParent ? undefined : record,
+    onlyIfGone: refusal !== undefined,
   };
 }

@@ -23,6 +23,8 @@ export type StateChange =
 
 export interface Recreation {
   keepsName?: true;
+  /** The old resource was gone already, so the new one counts as created. */
+  wasGone?: true;
   nameGeneration?: number;
   nameVersion?: number;
   origin?: ResourceRecord['origin'];
@@ -37,6 +39,8 @@ export interface RecordKey {
 export interface ChangeDescription extends Omit<Change, keyof StepSubject | 'constructPath'> {
   /** The resource that it deletes, or may, unless that is a partial create. */
   deletes?: ResourceRecord;
+  /** The run is refused unless that resource is gone already, so either way no data is lost. */
+  onlyIfGone?: boolean;
   /** It is about a resource that was replaced. If this run replaced it, that change covers it. */
   ofReplaced?: boolean;
 }

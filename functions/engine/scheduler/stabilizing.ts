@@ -7,6 +7,7 @@ import type { Expression } from '../../template/model';
 import type { Unknown } from '../model/diagnostics';
 import type { Run } from '../model/run';
 import type { Step } from '../model/step';
+import { addressableIn } from '../state/addresses';
 import { attributesAfterUpdate } from '../state/attributes';
 import { emitEvent } from '../state/history';
 import { addressKey, recordOf } from '../state/working-state';
@@ -77,7 +78,7 @@ export function reportStabilizing(run: Run): void {
     eventType: 'RUN_STABILIZING',
     stackName: spec.stackName,
     reason: `The run goes on, and is waiting for AWS to finish ${pending.length === 1 ? 'one resource' : `${pending.length} resources`}.`,
-    stabilizing: pending.map(({ stackName, logicalId, resourceType }) => ({ stackName, logicalId, resourceType })),
+    stabilizing: pending.map((step) => ({ ...addressableIn(run, step), resourceType: step.resourceType })),
     remaining: waiting.filter(({ kind }) => kind === 'apply' || kind === 'delete').length,
     outputs: Object.fromEntries(
       outputs.flatMap(([id, value]) => (value === undefined || value === null ? [] : [[id, value]])),

@@ -23,6 +23,12 @@ export function countsOf({ result, history }: Run): Counts {
   return { ...always, ...pickBy(rare, (number) => number > 0) };
 }
 
+/** How many resources a deploy took out of the stack and left in AWS, if any. */
+export function retainedBy({ spec, history }: Run): number | undefined {
+  const retained = history.events.filter(({ eventType }) => eventType === 'RESOURCE_RETAINED');
+  return (spec.command === 'deploy' && retained.length) || undefined;
+}
+
 function nextStep({ spec, result, journal, state }: Run): string {
   // A conflict's message has its own remedy, and the journal may be another run's.
   if (result.failure?.code === 'STATE_CONFLICT') return '';

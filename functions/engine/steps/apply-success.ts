@@ -48,6 +48,12 @@ function forgetChangedAttributes(run: Run, { stackName }: Step, record: Resource
 
 type Result = Partial<Identity> & Pick<CallbackContext, 'displaced'>;
 
+/** Whether the step's create takes the place of a resource that existed when the run began. */
+export function isReplacement(step: Step, old: ResourceRecord | undefined): boolean {
+  const recreation = step.kind === 'apply' ? step.recreation : undefined;
+  return old !== undefined || (recreation !== undefined && !recreation.wasGone);
+}
+
 function created(run: Run, step: Step, draft: RecordDraft, identity: Result): void {
   const old = recordOf(run, step);
   const { madeElsewhere = isKnownAsMadeElsewhere(run, draft) } = identity;
@@ -57,8 +63,7 @@ function created(run: Run, step: Step, draft: RecordDraft, identity: Result): vo
   journalOperation(run, step, old, { how: old && 'replaced', displaced: identity.displaced });
   const name = nameClaimOf(run.types, draft);
   if (name) forgetRetained(run, (retained) => nameClaimOf(run.types, retained) === name);
-  const isReplacement = old || (step.kind === 'apply' && step.recreation);
-  run.result.counts[isReplacement ? 'updated' : 'created']++;
+  run.result.counts[isReplacement(step, old) ? 'updated' : 'created']++;
 }
 
 function updatedRecord(

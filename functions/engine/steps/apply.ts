@@ -27,7 +27,7 @@ import { isNewResource } from '../state/unstable';
 import { changeState, nextNameGeneration, pendingOf, putRecord, recordKeyOf, recordOf } from '../state/working-state';
 import { resolveProperties } from '../values/resolve';
 import { resolveUpdatePolicy } from '../values/update-policy';
-import { deletedBeforeCreate } from './apply-success';
+import { deletedBeforeCreate, isReplacement } from './apply-success';
 import { afterSnapshot, deleteRecord, snapshotOrDelete } from './delete';
 import { checkEnvironment } from './environment';
 import { importIfAsked } from './import';
@@ -38,6 +38,8 @@ import { getsFreshIdentity, restorePendingDelete } from './restore';
 import { updateOperation } from './update';
 
 type ApplyStep = StepOf<'apply'>;
+
+const REPLACEMENT = { operation: 'UPDATE', replacement: true } as const;
 
 const unlessEmpty = (list: string[]): string[] | undefined => (list.length > 0 ? list : undefined);
 
@@ -106,7 +108,7 @@ function createTask(step: ApplyStep, { resource, record }: ResourceChange, input
     claims: claimsAtStake(run, { to: draft }),
     stateChange: { kind: 'create', draft },
     eventOptions: {
-      operation: record || step.recreation ? 'UPDATE' : 'CREATE',
+      ...(isReplacement(step, record) ? REPLACEMENT : { operation: 'CREATE' }),
       continued: step.startedAt !== undefined && (step.recreation !== undefined || step.notUpdatable),
       ...afterSnapshot(step),
       notice: joinNotes(warnOfCreationPolicy(run, step, resource), readOnlyNote(resource)),
@@ -154,7 +156,7 @@ function deleteFirstTask(step: ApplyStep, subject: Revision, change: Task['chang
     kind: 'delete-before-create',
     recreation: keepsName ? { keepsName, nameGeneration, nameVersion, origin } : {},
   } as const;
-  const eventOptions = { operation: 'UPDATE', unfinished: true, continued: step.notUpdatable } as const;
+  const eventOptions = { ...REPLACEMENT, unfinished: true, continued: step.notUpdatable };
   const policy = record.lostWithParent ? 'Delete' : policyOnReplace(subject, run);
   return snapshotOrDelete(step, record, policy, { stateChange, eventOptions, change }, run);
 }
@@ -231,7 +233,7 @@ function carryOut(step: ApplyStep, subject: ResourceChange, decision: Decision, 
   const check = record && decision.action === 'update' && mayBeDeleted(record) && existenceTask(step, record, run);
   if (check) return check;
   if (record && isGone(run, record)) {
-    deletedBeforeCreate(run, step, {});
+    deletedBeforeCreate(run, step, { wasGone: true });
     return applyResource(step, run);
   }
   // The delete that came first has described the whole replacement.

@@ -1,7 +1,7 @@
 import { mapValues } from 'es-toolkit/object';
 import type { Failure } from '../../core/errors';
 import { own } from '../../core/json';
-import { changedOnly, countsOf, failureOf, type Run, resultOf } from '../../engine';
+import { changedOnly, countsOf, dataLostIn, failureOf, type Run, resultOf, retainedBy } from '../../engine';
 import type { Outcome } from '../../protocol/output';
 import { hideEncrypted } from '../../secrets/tokens';
 
@@ -20,7 +20,6 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
   const unverified = history.events.flatMap(({ eventType, logicalId = '' }) =>
     eventType === 'RESOURCE_GUARD_INDETERMINATE' ? [logicalId] : [],
   );
-  const retained = history.events.filter(({ eventType }) => eventType === 'RESOURCE_RETAINED');
   return {
     output: {
       stackName: spec.stackName,
@@ -30,11 +29,12 @@ export function outcomeOf(run: Run, conflict = false): Outcome {
       result: resultOf(run),
       counts: countsOf(run),
       changedOnly: changedOnly(run),
-      retained: (spec.command === 'deploy' && retained.length) || undefined,
+      retained: retainedBy(run),
       outputs: mapValues(outputs, hideEncrypted),
       unverified: spec.command === 'destroy' && unverified.length > 0 ? unverified : undefined,
       warnings: result.warnings,
       ...spec.risks,
+      losesData: dataLostIn(run),
     },
     failure: failureOf(run) ?? (conflict ? CONFLICT : undefined),
   };

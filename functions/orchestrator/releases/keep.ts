@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../../core/errors';
 import { tryParseJson } from '../../core/json';
 import { log } from '../../core/log';
-import { failureOf, type Run, type RunSpec, rootOf } from '../../engine';
+import { changedOnly, countsOf, failureOf, type Run, type RunSpec, retainedBy, rootOf } from '../../engine';
 import type { IndexAhead } from '../../events/run-index';
 import type { Backend } from '../../store/backend';
 import { releaseSourceKey, writeRelease } from '../../store/releases';
@@ -68,10 +68,11 @@ export async function storeSource(backend: Backend, run: Run): Promise<string | 
  * Lists a deploy whose source is stored as a release. Call it before the run's marker is removed: until then gc honours
  * the run's pin, and from then on it finds the release. It never throws.
  */
-export async function storeRelease(backend: Backend, { spec, history, result }: Run): Promise<void> {
+export async function storeRelease(backend: Backend, run: Run): Promise<void> {
+  const { spec, history } = run;
   if (!spec.release) return;
   const { caller, gitCommit, message, release: returnedTo } = spec.options;
-  const { created, updated, deleted } = result.counts;
+  const { created, updated, deleted, imported, moved } = countsOf(run);
   await writeRelease(backend.state, rootOf(spec), {
     releaseVersion: 1,
     runId: spec.runId,
@@ -80,7 +81,8 @@ export async function storeRelease(backend: Backend, { spec, history, result }: 
     gitCommit,
     message,
     returnedTo,
-    counts: { created, updated, deleted },
+    counts: { created, updated, deleted, imported, moved, retained: retainedBy(run) },
+    changedOnly: changedOnly(run),
     sourceDigest: spec.release.sourceDigest,
     assets: spec.release.assets,
   }).catch(warn);

@@ -22,7 +22,15 @@ export const releaseSummarySchema = z.object({
   deployedAt: z.string(),
   ...provenanceSchema.shape,
   returnedTo: z.string().optional().describe('The release that this deploy returned to.'),
-  counts: z.object({ created: z.number(), updated: z.number(), deleted: z.number() }),
+  counts: z.object({
+    created: z.number(),
+    updated: z.number(),
+    deleted: z.number(),
+    imported: z.number().optional(),
+    moved: z.number().optional(),
+    retained: z.number().optional(),
+  }),
+  changedOnly: z.array(z.string()).optional().describe('The deploy changed no resource, only `outputs` or `settings`.'),
   sourceDigest: z.string().describe('Releases with the same templates, parameters and tags have the same digest.'),
 });
 export type ReleaseSummary = z.output<typeof releaseSummarySchema>;

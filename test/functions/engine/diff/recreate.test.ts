@@ -52,6 +52,25 @@ describe('recreate', () => {
     expect(await stack.deploy(template, RECREATE)).toMatchObject({ calls: ['create It sdk'], failure: undefined });
   });
 
+  test('is a replacement in its events, unless the resource was gone', async () => {
+    const stack = await Rehearsal.of({ It: queue({ QueueName: 'jobs' }) });
+    const outcome = async () => {
+      const { run } = await stack.plan('deploy', { It: queue({ QueueName: 'jobs' }) }, RECREATE);
+      const { operation, replacement } = stack.carryOut(run).eventOptionsSent.at(-1);
+      return [operation, replacement, run.result.counts];
+    };
+    expect(await outcome()).toMatchObject(['UPDATE', true, { created: 0, updated: 1 }]);
+    stack.gone = ['jobs'];
+    expect(await outcome()).toMatchObject(['CREATE', undefined, { created: 1, updated: 0 }]);
+  });
+
+  test.each([{}, { TableName: 'orders' }])('loses no data unless that is allowed: %j', async (properties) => {
+    const template = { It: table('id', properties) };
+    const stack = await Rehearsal.of(template);
+    expect((await stack.dryRun(template, RECREATE)).map(({ losesData }) => losesData)).toEqual([undefined]);
+    expect(await stack.dryRun(template, { ...RECREATE, allowDataLoss: 'It' })).toMatchObject([{ losesData: true }]);
+  });
+
   test('makes again what went with the resource', async () => {
     const template = { It: lambda({ FunctionName: 'f' }), Allow: permission(getAtt('It')) };
     const stack = await Rehearsal.of(template);

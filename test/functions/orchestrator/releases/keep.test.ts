@@ -42,6 +42,19 @@ test('a deploy is kept with who made it and why, and without its one-off options
   expect(JSON.stringify(sources().map((key) => runs.state.json(key)))).not.toMatch(/allowDataLoss|noRollback|Ship it/);
 });
 
+test('a release tells what its deploy changed besides resources', async () => {
+  await deploy(version('a'));
+  await deploy(undefined, { template: { Resources: version('a'), Outputs: { Answer: { Value: '42' } } } });
+  const { First, Second } = version('a');
+  await deploy({ First, Renamed: Second }, { moves: { Second: 'Renamed' } });
+  await deploy({ First }, { retain: 'Renamed' });
+  expect((await releases()).slice(0, 3)).toMatchObject([
+    { counts: { retained: 1 } },
+    { counts: { moved: 1 } },
+    { changedOnly: ['outputs'] },
+  ]);
+});
+
 test('each deploy of one source is a release, and one with no changes makes one call for it', async () => {
   const ids = [(await deploy(version('a'), { tags: { a: '1', b: '2' } })).runId];
   const from = runs.calls.length;
