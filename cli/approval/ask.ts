@@ -12,6 +12,7 @@ import { failureOf } from '../shared/failure';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, printWarnings, progress } from '../shared/output';
 import type { Session } from '../shared/session';
+import { learnConstructsOf } from '../wording/translate';
 import type { Questions } from './questions';
 import { reasonsIn } from './reasons';
 
@@ -35,9 +36,10 @@ class ApprovalRequired extends CdkplaneError {
 
 /** The execution's own reasons are not used, because it does not know the command's. */
 function describeDeploy({ stacks }: Plan, { ownReasons }: Questions): string[] {
+  const diff = renderDiff(stacks, {}, { stream: process.stderr });
   const reasons = [...ownReasons, ...reasonsIn(stacks).map(({ text }) => text)];
   return [
-    ...renderDiff(stacks, {}, { stream: process.stderr }),
+    ...diff,
     '',
     ...(reasons.length > 0
       ? ['This needs your approval:', ...reasons.map((reason) => `  ${reason}`)]
@@ -78,6 +80,7 @@ export async function askToApprove(
     progress(clean(`The plan cannot be shown: ${failureOf(cause).message}`));
     throw error;
   });
+  await learnConstructsOf(plan.stacks);
   if (!questions.isAttended) {
     if (!options.json) printResult(options, undefined, renderDiff(plan.stacks));
     printWarnings(plan.stacks);

@@ -3,6 +3,7 @@ import { clean } from '../../functions/events/render';
 import type { ParameterReset } from '../../functions/protocol/change-set';
 import type { ApprovalLevel } from '../../functions/protocol/input';
 import { progress } from '../shared/output';
+import { inCliWords } from '../wording/translate';
 
 /** A stack of a plan, of a dry run or of a run that has ended. */
 interface RiskyStack extends StackLocation {
@@ -24,7 +25,9 @@ export function reasonsIn(stacks: readonly RiskyStack[]): Reason[] {
     const reason = (level: ApprovalLevel, text: string): Reason => ({ level, text: clean(`${stackName}: ${text}`) });
     return [
       ...(broadensPermissions ? [reason('broadening', 'this deploy broadens permissions')] : []),
-      ...(losesData.length > 0 ? [reason('destructive', `this deploy loses the data of ${losesData.join(', ')}`)] : []),
+      ...(losesData.length > 0
+        ? [reason('destructive', inCliWords(`this deploy loses the data of ${losesData.join(', ')}`))]
+        : []),
       ...parameterResets.map(({ name }) =>
         reason('parameter-reset', `this deploy returns the parameter ${name} to its default`),
       ),

@@ -5,7 +5,7 @@ import { appFlags, controlPlaneFlags, flagsOf } from '../shared/command-text';
 import type { PlanOptions } from '../shared/flags';
 import type { GlobalOptions } from '../shared/options';
 import { colorsFor } from '../shared/output';
-import { inCliWords } from '../wording/translate';
+import { inCliWords, noteConstructs } from '../wording/translate';
 import { markdownLines } from './markdown';
 import { riskLines, type Screen, terminalLines } from './terminal';
 
@@ -38,6 +38,7 @@ export function renderDiff(
   options: DiffOptions = {},
   { plan, stream = process.stdout }: { plan?: ReviewedPlan; stream?: NodeJS.WriteStream } = {},
 ): string[] {
+  for (const { stackName, changes } of stacks) noteConstructs(stackName, changes);
   const { template, release } = options;
   const flags = appFlags(options) + flagsOf({ template, release }) + controlPlaneFlags(options);
   const reviewed = review(stacks.map(reworded), { ...options, flags });

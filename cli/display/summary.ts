@@ -7,7 +7,8 @@ import { rootCauseOf } from '../../functions/events/root-cause';
 import { finishOf, type StoredEvent, summarize } from '../../functions/events/stored';
 import type { RunOutput } from '../../functions/protocol/output';
 import { renderOutputs } from '../shared/output';
-import { resourceTitle } from './words';
+import { inCliWords } from '../wording/translate';
+import { describeCounts, onlyChanged, resourceTitle } from './words';
 
 // A command's last lines, which say what became of each stack.
 
@@ -16,17 +17,14 @@ type Command = keyof typeof PAST_TENSE;
 
 export function renderResult(result: RunOutput, command: Command): string[] {
   const { counts, outputs, changedOnly, retained, unverified = [] } = result;
-  const { imported, moved, forgotten, ...inAws } = counts;
-  const inState = Object.entries({ imported, moved, forgotten, retained }).flatMap(([verb, count]) =>
-    count ? `${count} ${verb}` : [],
-  );
-  const changed = Object.values(inAws).some(Boolean) ? [`${PAST_TENSE[command]} (${renderCounts(inAws)})`] : [];
-  const withoutResources = changedOnly ? `deployed (only ${changedOnly.join(' and ')} changed)` : 'no changes';
+  const { inAws, inState } = describeCounts({ ...counts, retained });
+  const changed = inAws ? [`${PAST_TENSE[command]} (${inAws})`] : [];
+  const withoutResources = changedOnly ? `deployed (${onlyChanged(changedOnly)})` : 'no changes';
   // A rollback counts nothing that it undoes.
   const uncounted = command === 'deploy' ? withoutResources : PAST_TENSE[command];
   return [
     clean(`${qualifiedName(result)}: ${[...changed, ...inState].join(', ') || uncounted}`),
-    ...unverified.map((id) => `  ${clean(id)} was deleted although a safety check could not answer`),
+    ...unverified.map((id) => `  ${clean(inCliWords(id))} was deleted although a safety check could not answer`),
     ...renderOutputs(outputs),
   ];
 }
@@ -67,7 +65,7 @@ function causeOf({ events = [], stackName }: EndedStack): string[] {
   const cause = rootCauseOf(events);
   const message = cause?.error?.message ?? cause?.reason;
   if (!cause || !message) return [];
-  return [`  ${cause.logicalId ? `${resourceTitle(cause, stackName)}: ` : ''}${clean(message)}`];
+  return [`  ${cause.logicalId ? `${resourceTitle(cause, stackName)}: ` : ''}${clean(inCliWords(message))}`];
 }
 
 /** `flags` chose the control plane. The command's error follows these lines, and explains one failure. */

@@ -28,6 +28,17 @@ export const cutPath = (path: string, width: number): string => cut(path, width,
 export const padded = (text: string, width: number): string =>
   text + ' '.repeat(Math.max(width - stringWidth(text), 0));
 
+/** Breaks a row between its columns, which two spaces separate, where a terminal would break it anywhere. */
+export function folded(row: string, columns: number | undefined): string[] {
+  const lines: string[] = [];
+  for (const cell of row.split(/(?<=\S)(?= {2})/)) {
+    const last = lines.pop() ?? '';
+    const fits = !last || !columns || stringWidth(last + cell) <= columns;
+    lines.push(...(fits ? [last + cell] : [last, `    ${cell.trimStart()}`]));
+  }
+  return lines;
+}
+
 /** Such as `7s`, `2m 05s` or `1h 02m`. This machine's clock may be behind the one that stamped an event. */
 export function duration(ms: number): string {
   const seconds = Math.max(Math.floor(ms / 1_000), 0) || 0;

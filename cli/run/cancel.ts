@@ -10,6 +10,7 @@ import { executionPrefix, statusSoon } from '../shared/execution';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, progress } from '../shared/output';
 import { openSession, type Session } from '../shared/session';
+import { inCliWords } from '../wording/translate';
 import { follow } from './follow';
 import { followRuns, recoverIfStopped } from './open-runs';
 
@@ -106,7 +107,7 @@ export async function cancel(stackName: string | undefined, options: CancelOptio
   const ask = execution === undefined ? cancelStack : cancelExecution;
   const { subject, fields, runs, end } = await ask(session, target, options.force ? 'force' : 'plain', options);
   const report = (result: string, message: string): void =>
-    printResult(options, { ...fields, result }, [clean(message)]);
+    printResult(options, { ...fields, result }, [clean(inCliWords(message))]);
   if (options.detach) {
     await Promise.all(runs.map((run) => recoverIfStopped(session, run)));
     return report('CANCELLING', `Asked the ${subject} to stop.`);

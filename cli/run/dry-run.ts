@@ -5,6 +5,7 @@ import type { Plan, StackPlanOutput } from '../../functions/protocol/plan';
 import { workKeys } from '../../functions/store/work-keys';
 import { awaitExecution, execute, startExecution } from '../shared/execution';
 import type { MachineName, Session } from '../shared/session';
+import { learnConstructsOf } from '../wording/translate';
 import { stacksOf } from './report';
 
 export interface DryRun {
@@ -12,14 +13,17 @@ export interface DryRun {
   refusals: Refusal[];
 }
 
+async function withConstructsLearned(found: DryRun): Promise<DryRun> {
+  await learnConstructsOf([found, ...found.stacks]);
+  return found;
+}
+
 /** Asks the command's own state machine. A refusal that comes without changes is thrown. */
 export async function dryRun(session: Session, machine: MachineName, input: object): Promise<DryRun> {
   const executionArn = await startExecution(session, machine, { ...input, dryRun: true });
   try {
-    return {
-      stacks: stacksOf(await awaitExecution<ExecutionOutput<DryRunOutput>>(session, executionArn)),
-      refusals: [],
-    };
+    const stacks = stacksOf(await awaitExecution<ExecutionOutput<DryRunOutput>>(session, executionArn));
+    return withConstructsLearned({ stacks, refusals: [] });
   } catch (error) {
     if (!(error instanceof CdkplaneError)) throw error;
     // The error's own message has the changes in short, so it will do if these cannot be read.
@@ -29,7 +33,7 @@ export async function dryRun(session: Session, machine: MachineName, input: obje
     if (!stored) throw error;
     // Here `outputChanges` is present even when it is empty, and scripts may rely on that.
     const stacks = stored.changeSets.map((one) => ({ ...dryRunOutputOf(one), outputChanges: one.outputChanges }));
-    return { stacks, refusals: stored.refusals };
+    return withConstructsLearned({ stacks, refusals: stored.refusals });
   }
 }
 
@@ -44,5 +48,8 @@ function asInDryRun({ refusals: _, broadensPermissions, losesData, ...stack }: S
 /** Gives the same answer to a caller who may only plan. Nothing is stored. */
 export async function readOnlyDryRun(session: Session, input: object): Promise<DryRun> {
   const { stacks } = await execute<Pick<Plan, 'stacks'>>(session, 'plan', { ...input, dryRun: true });
-  return { stacks: stacks.map(asInDryRun), refusals: stacks.flatMap(({ refusals }) => refusals) };
+  return withConstructsLearned({
+    stacks: stacks.map(asInDryRun),
+    refusals: stacks.flatMap(({ refusals }) => refusals),
+  });
 }

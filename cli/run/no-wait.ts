@@ -3,8 +3,8 @@ import { clean } from '../../functions/events/render';
 import type { StoredEvent } from '../../functions/events/stored';
 import { type Outcome, outcomeFormat, type RunOutput } from '../../functions/protocol/output';
 import type { Backend } from '../../functions/store/backend';
-import { NESTED_SEPARATOR } from '../../functions/store/keys';
 import { workKeys } from '../../functions/store/work-keys';
+import { resourceTitle } from '../display/words';
 import { renderOutputs } from '../shared/output';
 import type { RunWatcher } from './watcher';
 
@@ -71,10 +71,7 @@ export function renderStabilizing(result: StabilizingOutput): string[] {
   const { stabilizing, remaining, outputs, unknownOutputs } = result;
   return [
     `${clean(qualifiedName(result))}: still deploying`,
-    ...stabilizing.map((resource) => {
-      const path = [...resource.stackName.split(NESTED_SEPARATOR).slice(1), resource.logicalId].join('/');
-      return `  Waiting for ${clean(`${path} (${resource.resourceType})`)}`;
-    }),
+    ...stabilizing.map((resource) => `  Waiting for ${resourceTitle(resource, result.stackName)}`),
     ...(remaining > 0 ? [`  ${remaining} more ${remaining === 1 ? 'resource follows' : 'resources follow'}`] : []),
     ...renderOutputs(outputs),
     ...unknownOutputs.map((name) => `  ${clean(name)} = (known after deploy)`),

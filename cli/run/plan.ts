@@ -1,4 +1,3 @@
-import { describeRefusals } from '../../functions/protocol/change-set';
 import type { Plan } from '../../functions/protocol/plan';
 import { isRefused } from '../../functions/review/plan';
 import { uploadForPlan } from '../app/uploads';
@@ -7,7 +6,7 @@ import type { DiffOptions, PlanOptions } from '../shared/flags';
 import { writeResultFile } from '../shared/output';
 import { provenanceOf, readGitCommit } from '../shared/provenance';
 import { requireFeature, type Session } from '../shared/session';
-import { learnConstructsIn } from '../wording/translate';
+import { learnConstructsOf } from '../wording/translate';
 import { printPlan } from './preview';
 import { planFields, withSource } from './source';
 
@@ -31,7 +30,7 @@ export async function plan(opening: Promise<Session>, patterns: string[], option
   });
   // The execution's name is not printed. Others who may plan could read its input, parameters included, by that name.
   const made = await execute<Plan>(session, 'plan', input);
-  await learnConstructsIn(describeRefusals(made.stacks.flatMap(({ refusals }) => refusals)));
+  await learnConstructsOf(made.stacks);
   printPlan(made, options);
   if (planIdFile && !isRefused(made)) {
     await writeResultFile(planIdFile, made.planId);

@@ -6,6 +6,7 @@ import { type EndedStack, renderEnded, renderResult } from '../display/summary';
 import type { GlobalOptions } from '../shared/options';
 import { printResult, printWarnings, progress, writeResultFile } from '../shared/output';
 import type { MachineName, Session } from '../shared/session';
+import { learnConstructsOf } from '../wording/translate';
 import { outcomeOf, renderStabilizing, type StackResult } from './no-wait';
 import { howToRejoin } from './rejoin';
 import type { RunWatcher } from './watcher';
@@ -46,6 +47,7 @@ export async function report(
     const heading = 'The run goes on in AWS until all is stable, and can still fail.';
     printResult(options, { ...outputOf(results), executionArn, detached: true }, [...lines, heading, ...rejoin]);
   }
+  await learnConstructsOf(results.filter((one) => one.result !== 'STABILIZING'));
   printWarnings(results);
 }
 
@@ -78,6 +80,8 @@ export async function reportFailed(
   // Of a single stack that was never touched, the error says all there is.
   const wasTouched = ({ events = [] }: EndedStack): boolean => events.some(({ logicalId }) => logicalId);
   if (stacks.length < 2 && !stacks.some(wasTouched)) return;
+  const outputs = [...finished, ...outcomes.flatMap((outcome) => outcome?.output ?? [])];
+  await learnConstructsOf(outputs);
   progress(['', ...renderEnded(stacks, machine, session.flags)].join('\n'));
-  printWarnings([...finished, ...outcomes.flatMap((outcome) => outcome?.output ?? [])]);
+  printWarnings(outputs);
 }

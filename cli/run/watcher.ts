@@ -13,7 +13,7 @@ import { lastingLines } from '../display/lasting';
 import type { StackProgress } from '../display/layout';
 import { progressMode } from '../display/mode';
 import { colorsFor } from '../shared/output';
-import { inCliWords } from '../wording/translate';
+import { inCliWords, noteConstructs } from '../wording/translate';
 
 /** Run ids use Lambda's clock, while an execution's start time uses the clock of Step Functions. */
 const CLOCK_SKEW_MS = 5_000;
@@ -76,9 +76,11 @@ export class RunWatcher implements StackProgress {
     if (!this.isFinished && this.runId) await this.readEvents();
     const notes = this.runId ? [] : await this.findRun(executionStart);
     this.isBehind = false;
-    const rows = this.events
-      .slice(this.eventsReported)
-      .flatMap((event) => (progressMode() === 'events' ? this.rowsOf(event) : lastingLines(event, this.style)));
+    const unreported = this.events.slice(this.eventsReported);
+    noteConstructs(this.stackName, unreported);
+    const rows = unreported.flatMap((event) =>
+      progressMode() === 'events' ? this.rowsOf(event) : lastingLines(event, this.style),
+    );
     this.eventsReported = this.events.length;
     const fresh = [...new Set([...notes, ...rows])].filter((line) => !this.reported.has(line));
     for (const line of fresh) this.reported.add(line);

@@ -29,11 +29,32 @@ export function offerConstructs(read: () => Promise<Construct[]>): void {
   current.unread.push(read);
 }
 
+/** Takes the paths that a run's events or a plan's changes give. These outlast a resource that is deleted. */
+export function noteConstructs(
+  rootName: string,
+  resources: readonly { logicalId?: string; constructPath?: string }[],
+): void {
+  for (const { logicalId, constructPath: path } of resources) {
+    if (logicalId && path) current.constructs.push({ stackName: rootName, logicalId, path });
+  }
+}
+
 /** Reads what `inCliWords` needs for this text. It never fails, because an id will do when its path is unknown. */
 export async function learnConstructsIn(text: string): Promise<void> {
   if (!hasHashedId(text)) return;
   const found = await Promise.all(current.unread.splice(0).map((read) => read().catch(() => [])));
   current.constructs = current.constructs.concat(found.flat());
+}
+
+/** Reads what the warnings and refusals of these stacks need. */
+export function learnConstructsOf(
+  stacks: readonly { warnings?: readonly string[]; refusals?: readonly { message: string }[] }[],
+): Promise<void> {
+  const texts = stacks.flatMap(({ warnings = [], refusals = [] }) => [
+    ...warnings,
+    ...refusals.map(({ message }) => message),
+  ]);
+  return learnConstructsIn(texts.join('\n'));
 }
 
 /** A message with flags for the input's fields, construct paths for hashed ids, and commands that can be pasted. */

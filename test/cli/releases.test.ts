@@ -27,6 +27,14 @@ test('a release says what it changed, where it came from, and why', () => {
   ]);
 });
 
+test.each([
+  [{ counts: { created: 0, updated: 0, deleted: 0, moved: 2 } }, '2 moved'],
+  [{ counts: { created: 1, updated: 0, deleted: 0, imported: 1, retained: 3 } }, '+1/~0/-0, 1 imported, 3 retained'],
+  [{ changedOnly: ['outputs', 'settings'] }, 'only outputs and settings changed'],
+])('a release with %j says so', (fields, text) => {
+  expect(releaseLines([release('id', 'a', fields)])).toEqual([`id  2030-01-02 03:04:05 UTC  ${text}`]);
+});
+
 test("a message can neither drive the terminal nor pass for a release's line", () => {
   const [, ...details] = releaseLines([release('id', 'a', { message: '\u001b[2Jhello\nforged  2030' })]);
   expect(details).toEqual(['    hello', '    forged  2030']);

@@ -43,6 +43,9 @@ describe('a hashed id', () => {
     at('Prod-Api', 'Queue4A7E3555', 'Prod/Api/Queue/Resource'),
     at('Shop', 'Old11111111', 'Shop/Same/Resource'),
     at('Shop', 'New22222222', 'Shop/Same/Resource'),
+    at('Shop', 'Left44444444', '/Shop/Left.NestedStack/Left.NestedStackResource'),
+    at('Shop', 'Right55555555', '/Shop/Right.NestedStack/Right.NestedStackResource'),
+    ...['Shop', 'Shop/Left', 'Shop/Right'].map((scope) => at('Shop', 'Jobs66666666', `/${scope}/Jobs/Resource`)),
     at('Shop', 'Odd33333333', 'Shop/a, $(b)/Resource'),
   ];
   async function said(text: string) {
@@ -57,6 +60,19 @@ describe('a hashed id', () => {
     ['To leave it in AWS, pass retain: Shop~Inner:OrdersA9B65338.', 'To leave it in AWS, pass --retain Shop/Orders.'],
     ['Prod-Api: Queue4A7E3555 failed', 'Prod-Api: Prod/Api/Queue failed'],
     ['--import Dev-Api:Queue4A7E3555=ID', '--import Dev/Api/Queue=ID'],
+    ['Left44444444/Jobs66666666 (AWS::SQS::Queue) failed', 'Shop/Left/Jobs (AWS::SQS::Queue) failed'],
+    [
+      'Jobs66666666 stays: --retain Shop~Right55555555:Jobs66666666.',
+      'Shop/Right/Jobs stays: --retain Shop/Right/Jobs.',
+    ],
+    ['--retain Shop:Jobs66666666', '--retain Shop/Jobs'],
+    ['The stack Shop~Left44444444 is too large', 'The stack Shop/Left is too large'],
+    [
+      'Jobs66666666 or Shop:Jobs66666666\nJobs66666666 or Shop~Left44444444:Jobs66666666',
+      'Shop/Jobs or Shop/Jobs\nShop/Left/Jobs or Shop/Left/Jobs',
+    ],
+    ['Resources.OrdersA9B65338.Properties.TableName: No export', 'Shop/Orders (Properties.TableName): No export'],
+    ['Resources.OrdersA9B65338 has the type', 'Shop/Orders has the type'],
   ])('becomes its path: %s', async (text, expected) => {
     expect(await said(text)).toBe(expected);
   });
@@ -66,6 +82,8 @@ describe('a hashed id', () => {
     'Queue4A7E3555 is in two stages',
     '--moves Shop:Old11111111=Shop:New22222222',
     '--retain Odd33333333',
+    'Jobs66666666 is in three stacks',
+    'Run `cdkplane state show Shop~Left44444444`.',
     'Other:OrdersA9B65338',
   ])('stays: %s', async (text) => {
     expect(await said(text)).toBe(text);

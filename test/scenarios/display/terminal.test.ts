@@ -1,6 +1,7 @@
 import { screenAfter } from '../../cli/display/terminal';
 import { spawnAtTerminal, useProject } from '../../cli/harness';
 import { assemblyOf, fileAsset } from '../../functions/assembly/fixtures';
+import { table } from '../../functions/engine/samples';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
 import { failing, parameter, stacksIn } from '../../support/stacks';
@@ -24,6 +25,33 @@ async function showing(terminal: ReturnType<typeof spawnAtTerminal>, text: strin
   const output = await terminal.printed(text);
   return screenOf(output.slice(0, output.lastIndexOf(END_OF_FRAME)));
 }
+
+test('refusals, warnings and the last lines name the resources of a nested stack by their paths', async () => {
+  const Inner = { Type: 'AWS::CloudFormation::Stack', Properties: { TemplateURL: 'inner.json' } };
+  Inner.Metadata = {
+    'aws:cdk:path': 'Paths/Inner.NestedStack/Inner.NestedStackResource',
+    'aws:asset:path': 'inner.json',
+  };
+  const run = async (command: string, Resources: object) => {
+    write({
+      ...assemblyOf({ Paths: { template: { Resources: { Inner0000AAAA: Inner } } } }),
+      'inner.json': { Resources },
+    });
+    const { stdout, stderr } = await captureCli([...command.split(' '), '--app', '.']);
+    return stdout + stderr;
+  };
+  const deploy = 'deploy --progress errors-only';
+  const orders = (key: string) => ({ Orders1111BBBB: { ...table(key), ...at('Paths/Inner/Orders') } });
+  await run(deploy, orders('id'));
+
+  expect(await run('diff', orders('key'))).toMatch(/^STATEFUL_REPLACE_BLOCKED: Paths\/Inner\/Orders \(/m);
+  const failed = await run(deploy, {
+    ...orders('id'),
+    Alerts2222CCCC: { ...failing('Orders1111BBBB'), ...at('Paths/Inner/Alerts') },
+  });
+  expect(failed).toMatch(/✗ Inner\/Alerts \(.*RESOURCE_FAILED: Paths\/Inner\/Alerts \(/s);
+  expect(await run(deploy, { Value: parameter('x') })).toContain('loses the data of Paths/Inner/Orders.');
+});
 
 test('at 80 columns a deploy and its rollback are shown live, and only the failure and the last lines stay', async () => {
   const Resources = {
