@@ -1,10 +1,7 @@
 import { runCli } from './program';
+import { tolerateClosedPipes } from './shared/output';
 
-// `cdkplane ... | head` closes the pipe early, which is not a failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
-});
+tolerateClosedPipes();
 
 /** A write calls back when it and all before it have left the process. */
 const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((resolve) => stream.write('', resolve));

@@ -6,13 +6,14 @@ import { renderEvent, renderRun } from '../../functions/events/render';
 import { finishOf, type StoredEvent } from '../../functions/events/stored';
 import type { RunView } from '../../functions/query/routes/get-run';
 import type { RunList } from '../../functions/query/routes/list-runs';
+import { folded } from '../display/text';
 import { isSignal } from '../run/no-wait';
 import { Api } from '../shared/api';
 import { controlPlaneFlags, flagsOf } from '../shared/command-text';
 import { apiAddressOf, type EnvironmentOptions } from '../shared/environments/locate';
 import { exitCodeOf } from '../shared/failure';
 import type { GlobalOptions } from '../shared/options';
-import { colorsFor, printJson, printResult, progress } from '../shared/output';
+import { colorsFor, isClosed, printJson, printResult, progress } from '../shared/output';
 import { openSession } from '../shared/session';
 
 const POLL_MS = 1_000;
@@ -26,6 +27,9 @@ interface EventsOptions extends GlobalOptions, EnvironmentOptions {
   command?: string;
   limit: number;
 }
+
+const runLines = (run: Run, stream: NodeJS.WriteStream): string[] =>
+  folded(renderRun(run, { colors: colorsFor(stream) }), stream.columns);
 
 export async function showEvents(stackName: string, options: EventsOptions): Promise<void> {
   const api = new Api(await openSession(options));
@@ -44,13 +48,13 @@ async function showRuns(api: Api, name: string, options: EventsOptions): Promise
     runs.push(...page.runs);
   } while (page.nextCursor !== undefined && runs.length < options.limit);
 
-  const rows = runs.map((run) => renderRun(run, { colors: colorsFor(process.stdout) }));
+  const rows = runs.flatMap((run) => runLines(run, process.stdout));
   printResult(options, { stackName, region: page.region, runs }, rows);
   if (options.json) return;
   if (runs.length === 0) progress(`${stackName} has no ${result || command ? 'such' : 'recorded'} runs.`);
   else
     progress(
-      `\nFor a run's events: cdkplane events ${name} --run <id>${flagsOf({ environment: options.environment })}${controlPlaneFlags(options)}`,
+      `\nFor a run's events: cdkplane events ${name} --run <id>${flagsOf({ environment: options.environment, 'stack-region': options.stackRegion })}${controlPlaneFlags(options)}`,
     );
 }
 
@@ -70,6 +74,7 @@ async function showRun(api: Api, name: string, options: EventsOptions): Promise<
   const rows = options.json ? options.follow && process.stderr : process.stdout;
 
   for (; ; await sleep(POLL_MS)) {
+    if (isClosed(process.stdout)) return;
     const { fresh, reply } = await follower.poll(read);
     for (const event of fresh) {
       events.push(event);
@@ -87,7 +92,7 @@ async function showRun(api: Api, name: string, options: EventsOptions): Promise<
 
 function printEnding({ stackName, run, rootCause }: RunView): void {
   const style = { stackName, colors: colorsFor(process.stderr) };
-  progress(`\n${renderRun(run, style)}`);
+  progress(['', ...runLines(run, process.stderr)].join('\n'));
   if (rootCause) progress(`Root cause:\n${renderEvent(rootCause, style)}`);
   if (run.running) progress('The run is still going. --follow waits for the rest.');
   else if (run.result === 'UNKNOWN')

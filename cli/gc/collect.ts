@@ -4,6 +4,7 @@ import { CdkplaneError, type Failure } from '../../functions/core/errors';
 import { clean } from '../../functions/events/render';
 import type { GcOutput } from '../../functions/protocol/gc';
 import { readGcReport } from '../../functions/store/gc-reports';
+import { folded } from '../display/text';
 import { confirm } from '../shared/confirm';
 import { execute } from '../shared/execution';
 import type { GlobalOptions } from '../shared/options';
@@ -39,7 +40,7 @@ async function collect(session: Session, options: GcOptions): Promise<Collected>
   const plan = await readGcReport(session.backend.state, planned.reportId);
   if (!plan) throw new CdkplaneError('INTERNAL_ERROR', `The plan ${planned.reportUrl} is gone. Run gc again.`);
   warn(planned.warnings);
-  const lines = planLines(session.backend.state.name, plan);
+  const lines = planLines(session.backend.state.name, plan).flatMap((line) => folded(line, process.stderr.columns));
   if (options.dryRun || countOf(plan) === 0) return { output: planned, lines };
 
   for (const line of lines) progress(line);
@@ -52,7 +53,8 @@ async function collect(session: Session, options: GcOptions): Promise<Collected>
   return {
     output: done,
     lines: [
-      `Deleted ${summary(done)}. Freed ${formatBytes(done.bytesFreed)}.`,
+      `Deleted ${summary(done)}.`,
+      `Freed ${formatBytes(done.bytesFreed)}.`,
       ...(kept > 0 ? [`${kept} of the plan were back in use or already gone.`] : []),
       `Report: ${done.reportUrl}`,
     ],

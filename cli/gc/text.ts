@@ -22,11 +22,12 @@ export function planLines(stateBucket: string, plan: GcReport): string[] {
   };
   const unlisted = countOf(plan) - plan.largest.length;
   const lists = `s3://${stateBucket}/${plan.detailsPrefix}garbage/`;
-  const storage = plan.storage ? ` (bucket ${plan.storage.bucket}, repository ${plan.storage.repository})` : '';
+  const storage = plan.storage ? [`Bucket: ${plan.storage.bucket}`, `Repository: ${plan.storage.repository}`] : [];
   const { scanned, read = scanned, unchanged = 0 } = plan;
   return [
     `State files, journals, pins and releases: ${read} read, ${unchanged} unchanged since the last gc.`,
-    clean(`Unused for more than ${plan.olderThan} in ${plan.environment ?? plan.region}${storage}:`),
+    ...storage.map(clean),
+    clean(`Unused for more than ${plan.olderThan} in ${plan.environment ?? plan.region}:`),
     ...plan.largest.map(row),
     ...(unlisted > 0 ? [`  and ${unlisted} smaller ones, listed in ${lists}`] : []),
     countOf(plan) === 0 ? 'Nothing to delete.' : `To delete: ${summary(plan)}.`,

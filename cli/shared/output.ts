@@ -6,6 +6,21 @@ import { CdkplaneError, messageOf } from '../../functions/core/errors';
 import { type Colors, clean } from '../../functions/events/render';
 import { inCliWords } from '../wording/translate';
 
+const closed = new Set<NodeJS.WriteStream>();
+
+/** `cdkplane ... | head` closes the pipe early. The command still finishes its work, and exits with its own code. */
+export function tolerateClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+      closed.add(stream);
+    });
+  }
+}
+
+/** A command that only prints, or that has no end, stops when nobody reads it any more. */
+export const isClosed = (stream: NodeJS.WriteStream): boolean => closed.has(stream);
+
 const erasers = new Set<() => void>();
 
 /** Lets a live display make room for whatever is printed, until the function that this returns is called. */

@@ -4,7 +4,7 @@ import { readProject } from '../app/project';
 import { explainFailure, Interrupted } from '../shared/failure';
 import type { AppOptions } from '../shared/flags';
 import type { GlobalOptions } from '../shared/options';
-import { progress } from '../shared/output';
+import { isClosed, progress } from '../shared/output';
 import { beginAgain } from '../wording/translate';
 import { changesIn, type Watched } from './changes';
 
@@ -30,6 +30,7 @@ function describe([first, ...others]: string[]): string {
 /** Does `action` now and after each change, until Ctrl-C. A failure is printed, since the next change may fix it. */
 export async function onEachChange(options: WatchOptions, action: () => Promise<void>): Promise<void> {
   for await (const paths of changesIn(watchedOf(options))) {
+    if (isClosed(process.stdout) || isClosed(process.stderr)) return;
     if (paths.length > 0) progress(`\n${describe(paths)}`);
     beginAgain();
     try {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { spawnCli, useProject } from '../cli/harness';
+import { screenAfter } from '../cli/display/terminal';
+import { spawnAtTerminal, spawnCli, useProject } from '../cli/harness';
 import { stopSharedCloudFirst } from '../support/cloud';
 
 stopSharedCloudFirst();
@@ -24,4 +25,10 @@ test("demo takes the example through its whole life, whatever the user's AWS set
   expect(stdout).toContain('Deleted 3 objects');
   expect(existsSync('cdk.out')).toBe(false);
   expect(readdirSync('tmp').filter((name) => name.startsWith('cdkplane-demo'))).toEqual([]);
+});
+
+test('at 80 columns no row of the demo wraps, only the sentences of its error and one URI', async () => {
+  const { stdout, exitCode } = await spawnAtTerminal('demo', { columns: 80, rows: 24 }).ended;
+  const tooWide = screenAfter(stdout, { columns: 1_000, rows: 24 }).filter((line) => line.length > 80);
+  expect([exitCode, ...tooWide.map((line) => line.split(':')[0])]).toEqual([0, 'RESOURCE_FAILED', 'Report']);
 });

@@ -1,14 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { version } from '../../package.json';
+import { assemblyOf } from '../functions/assembly/fixtures';
 import { stopSharedCloudFirst } from '../support/cloud';
 import { motoOf } from '../support/memory';
 import { spawnCli, useProject } from './harness';
 
 stopSharedCloudFirst();
-useProject();
+const write = useProject();
 
 test('--version prints the version', async () => {
   expect(await spawnCli(['--version']).ended).toEqual({ stdout: `${version}\n`, stderr: '', exitCode: 0 });
+});
+
+test.each([
+  ['stdout', ['Typo', '--json'], 1],
+  ['stderr', ['--notices'], 0],
+])('a closed %s does not change the exit code', async (stream, args, expected) => {
+  write(assemblyOf({ Shop: { template: { Resources: {} } } }));
+  const { child, ended } = spawnCli(['list', '--app', '.', ...args]);
+  child[stream].destroy();
+  expect((await ended).exitCode).toBe(expected);
 });
 
 test('local prints and writes its environment, serves it, and ends on SIGTERM', async () => {

@@ -3,7 +3,7 @@ import pc from 'picocolors';
 import stringWidth from 'string-width';
 import { layOutRuns, layOutUploads } from '../../../cli/display/layout';
 import { modeOf } from '../../../cli/display/mode';
-import { duration } from '../../../cli/display/text';
+import { duration, folded } from '../../../cli/display/text';
 import { EPOCH, event, resourceEvent } from '../../support/events';
 
 const frame = (seconds: number, columns = 80, rows = 24) => ({
@@ -135,3 +135,9 @@ test.each([
   [{ progress: 'bar' }, {}, 'events'],
   [{ progress: 'errors-only' }, {}, 'errors-only'],
 ] as const)('the options %j at %j give %s', (options, terminal, mode) => expect(modeOf(options, terminal)).toBe(mode));
+
+test('a row that is too wide for the terminal breaks between its columns, and in a pipe never', () => {
+  const row = '  first  \x1b[32msecond\x1b[39m    third column  fourth';
+  expect(folded(row, 25)).toEqual(['  first  \x1b[32msecond\x1b[39m', '    third column  fourth']);
+  expect(folded(row, undefined)).toEqual([row]);
+});
