@@ -84,7 +84,7 @@ test('the command shows sizes and ages, asks, and then deletes no more than it s
   process.stdin.isTTY = false;
   const unconfirmed = await cli();
   process.stdin.isTTY = wasTerminal;
-  expect(unconfirmed.stderr).toMatch(new RegExp(`in us-east-1 .*\n +object +2.0 KiB +\\d+s old +${assetKey('shown')}`));
+  expect(unconfirmed.stderr).toMatch(new RegExp(`in us-east-1:\n +object +2.0 KiB +\\d+s old +${assetKey('shown')}`));
   expect([unconfirmed.stderr.includes('CONFIRMATION_REQUIRED'), await assetKeys()]).toEqual([
     true,
     [assetKey('shown')],

@@ -87,7 +87,7 @@ describe('at a terminal', () => {
     await deployed('Data --app old');
     write({ 'cdk.json': { requireApproval: 'broadening' } });
     const { shown } = await answering('deploy Data --app new', '\r');
-    expect(shown).toMatch(/DATA LOSS.*loses the data of Orders/s);
+    expect(shown).toMatch(/DATA LOSS.*loses the data of Data\/Orders/s);
     expect(await tablesOf('Data')).toEqual(['Data-Orders']);
 
     write({ 'cdk.json': { requireApproval: 'never' } });
