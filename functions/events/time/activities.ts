@@ -31,7 +31,7 @@ export function waitsOf({ waits = [] }: StoredEvent, next: number): TimedWait[] 
   });
 }
 
-/** An operation that has not ended lasts until `end`. A nested stack is none: the resources in it take the time. */
+/** An operation that has not ended lasts until `end`. A nested stack is left out, because its resources take the time. */
 export function activitiesOf(events: readonly StoredEvent[], end: number): Activity[] {
   const activities: Activity[] = [];
   const open = new Map<string, Activity>();

@@ -1,18 +1,14 @@
 import { maxBy, minBy } from 'es-toolkit/array';
 import type { StoredEvent } from '../stored';
-import { queuedIn } from '../waits';
-import { type Activity, activitiesOf, type Interval, keyOf, type TimedWait, timeOf, waitsOf } from './activities';
+import { type Activity, activitiesOf, type Interval, keyOf, timeOf, waitsOf } from './activities';
 
 /** A stretch of a run, and what took it. */
 export interface TimeSpan extends Interval {
-  /**
-   * `resource`, `dependency` (a resource that the next one waited for), `rollback`, `control-plane`, or the cause of a
-   * recorded wait.
-   */
+  /** `resource`, `rollback`, `control-plane`, or the cause of a recorded wait. */
   cause: string;
   /** Whose rate limit it is. */
   service?: string;
-  /** For the first three causes: the operation's first event, which names the resource. */
+  /** For an operation on the critical path: its first event, which names the resource. */
   event?: StoredEvent;
 }
 
@@ -23,10 +19,8 @@ const latest = (times: readonly number[]): number => times.reduce((a, b) => Math
 
 const readyAt = ({ start, waits }: Activity): number => waits.reduce((at, wait) => Math.min(at, wait.start), start);
 
-function causeOf({ key, event }: Activity, next: Activity | undefined): string {
-  if (event.rollbackAction || event.eventType.startsWith('ROLLBACK_')) return 'rollback';
-  return next?.event.after && keyOf(next.event.after) === key ? 'dependency' : 'resource';
-}
+const causeOf = ({ event }: Activity): string =>
+  event.rollbackAction || event.eventType.startsWith('ROLLBACK_') ? 'rollback' : 'resource';
 
 /** The operation that `next` could not start without: its dependency, or else whatever ended last before `time`. */
 function predecessor(activities: readonly Activity[], time: number, next: Activity | undefined): Activity | undefined {
@@ -35,10 +29,20 @@ function predecessor(activities: readonly Activity[], time: number, next: Activi
   const dependencies = begun.filter(({ key }) => key === awaited);
   const lastEnd = latest(begun.map(({ end }) => (end <= time ? end : -Infinity)));
   const dependency = maxBy(dependencies, ({ start }) => start);
-  // A round waits for all of its tasks, so a dependency that ended long ago does not explain the time since.
-  if (dependency && dependency.end >= lastEnd - SAME_ROUND_MS) return dependency;
+  // A round waits for all of its tasks, so another task may have held `next` up for longer than its dependency did.
+  if (dependency && lastEnd - dependency.end <= Math.min(SAME_ROUND_MS, dependency.end - dependency.start)) {
+    return dependency;
+  }
   const last = begun.filter(({ end }) => lastEnd === -Infinity || end === lastEnd);
   return minBy(last, readyAt);
+}
+
+/** The time that a round spent on its other tasks after `from`. The result is last to first. */
+function restOfRound(activities: readonly Activity[], from: number, to: number): TimeSpan[] {
+  return activities
+    .filter(({ end }) => from < end && end <= to)
+    .map((one) => ({ cause: causeOf(one), start: Math.max(one.start, from), end: one.end }))
+    .sort((a, b) => b.end - a.end);
 }
 
 /** Walks back from `end` along what each operation waited for. The result is last to first. */
@@ -48,7 +52,8 @@ function criticalPath(activities: readonly Activity[], end: number): TimeSpan[] 
   let next: Activity | undefined;
   for (let one = predecessor(activities, time, next); one; one = predecessor(activities, time, next)) {
     path.push(
-      { cause: causeOf(one, next), event: one.event, start: one.start, end: one.end },
+      ...restOfRound(activities, one.end, time),
+      { cause: causeOf(one), event: one.event, start: one.start, end: one.end },
       ...one.waits.toReversed(),
     );
     time = readyAt(one);
@@ -75,17 +80,6 @@ function tile(spans: readonly TimeSpan[], whole: Interval): TimeSpan[] {
   return tiles.reverse();
 }
 
-/** What a live run still holds back has no event yet. It has waited since its cause first held anything back. */
-function openWaits(events: readonly StoredEvent[], end: number): TimedWait[] {
-  const [queued] = queuedIn(events);
-  if (!queued) return [];
-  const isSame = ({ cause, service }: typeof queued): boolean => cause === queued.cause && service === queued.service;
-  // The first event has its own wait for what it holds back.
-  const reports = events.slice(1).filter((event) => event.queued);
-  const first = reports[reports.findLastIndex((event) => !event.queued?.some(isSame)) + 1];
-  return first ? [{ cause: queued.cause, service: queued.service, start: timeOf(first), end }] : [];
-}
-
 /**
  * Says what took a run's time. The spans follow each other without a gap or an overlap, from the moment that the run
  * began to queue until its end. Pass `now` for a live run. A stopped one ends with its last event.
@@ -99,9 +93,6 @@ export function timeSpans(all: readonly StoredEvent[], now?: number): TimeSpan[]
   const secondAt = events.slice(1).reduce((at, event) => Math.min(at, timeOf(event)), end);
   const opening = first.eventType === 'RUN_STARTED' ? waitsOf(first, secondAt) : [];
   const start = Math.min(timeOf(first), ...opening.map((wait) => wait.start));
-
-  const activities = activitiesOf(events, end);
-  const held = finish || now === undefined ? [] : openWaits(events, end);
-  const path = criticalPath(activities, held[0]?.start ?? end);
-  return tile([...held, ...path, ...opening.toReversed()], { start, end });
+  const path = criticalPath(activitiesOf(events, end), end);
+  return tile([...path, ...opening.toReversed()], { start, end });
 }

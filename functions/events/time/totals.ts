@@ -10,7 +10,6 @@ const LABELS: Record<string, string> = {
   gc: 'gc, which was deleting an asset',
   publish: 'the publishing of assets',
   permissions: 'new IAM permissions to take effect',
-  dependency: 'resources that others depend on',
   resource: 'resources',
   rollback: 'the rollback',
   'control-plane': 'the control plane',

@@ -32,7 +32,8 @@ test('a run is told from its queue to its end, along what each resource waited f
     'planning 500',
     'upload 900',
     'publish 2000',
-    'dependency Role 2500',
+    'resource Role 2500',
+    'resource 2600',
     'control-plane 2700',
     'permissions 14900',
     'control-plane 15000',
@@ -59,11 +60,21 @@ test('a rollback, which has no events for its starts, is told by its durations',
   ).toEqual(['resource Queue 1000', 'rollback Queue 31000']);
 });
 
-test('a live run is told until now, with what it still holds back, and a stopped one until its last event', () => {
-  const queued = [{ cause: 'rate-limit', service: 'Logs', count: 9 }];
-  const events = [event(0, 'RUN_STARTED'), ...work('A', 100, 200, { queued }), ...work('B', 1_100, 1_200, { queued })];
-  expect(told(events, 3_000)).toEqual(['control-plane 100', 'rate-limit Logs 3000']);
-  expect(told(events).at(-1)).toBe('resource B 1200');
+test("the time that a round waits for its slowest task is that task's, and not the control plane's", () => {
+  const round = [...work('DeadLetters', 100, 130), ...work('Topic', 100, 340)];
+  const next = work('Queue', 400, 430, after('DeadLetters'));
+  expect(told([event(0, 'RUN_STARTED'), ...round, ...next, event(430, 'RUN_FINISHED')])).toEqual([
+    'control-plane 100',
+    'resource Topic 340',
+    'control-plane 400',
+    'resource Queue 430',
+  ]);
+});
+
+test('a live run is told until now, and a stopped one until its last event', () => {
+  const events = [event(0, 'RUN_STARTED'), ...work('A', 100, 200), ...work('B', 200, 1_200).slice(0, 1)];
+  expect(told(events, 3_000).at(-1)).toBe('resource B 3000');
+  expect(told(events).at(-1)).toBe('resource A 200');
 });
 
 test('a live run that is publishing keeps the time that it planned for', () => {
