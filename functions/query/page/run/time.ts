@@ -5,16 +5,13 @@ import { plural, visible } from '../../../review/text';
 import { type Child, h } from '../shared/dom';
 import { duration } from '../shared/format';
 import { pathOf } from '../shared/names';
-import { muted, notice } from '../shared/parts';
+import { card, muted } from '../shared/parts';
 import { longest } from './notices';
 import type { Chart } from './row';
 
-function asShown(span: TimeSpan, recordsWaits: boolean): TimeSpan {
-  // The reader cares that resources took the time, and the critical path says which of them others waited for.
-  if (span.cause === 'dependency') return { ...span, cause: 'resource' };
-  // Where no wait was recorded, a gap may as well have been a rate limit.
-  return span.cause === 'control-plane' && !recordsWaits ? { ...span, cause: 'unrecorded' } : span;
-}
+/** Where no wait was recorded, a gap may as well have been a rate limit. */
+const asUnrecorded = (span: TimeSpan): TimeSpan =>
+  span.cause === 'control-plane' ? { ...span, cause: 'unrecorded' } : span;
 
 function labelOf(cause: Pick<TimeSpan, 'cause' | 'service'>): string {
   if (cause.cause === 'unrecorded') return 'Not recorded';
@@ -33,7 +30,7 @@ function segment(span: TimeSpan): HTMLElement {
 /** Accounts for the run's whole duration: in order on a ribbon, and in sum for each cause. */
 export function timeNotice(events: readonly StoredEvent[], times: readonly TimeSpan[], chart: Chart): Child {
   const recordsWaits = events.some(({ total, waits }) => total !== undefined || waits !== undefined);
-  const spans = times.map((span) => asShown(span, recordsWaits));
+  const spans = recordsWaits ? times : times.map(asUnrecorded);
   const totals = timeTotals(spans);
   const whole = totals.reduce((sum, { durationMs }) => sum + durationMs, 0);
   if (whole === 0) return undefined;
@@ -43,9 +40,7 @@ export function timeNotice(events: readonly StoredEvent[], times: readonly TimeS
     return h('li', { 'data-cause': total.cause }, labelOf(total), h('strong', {}, duration(total.durationMs)), share);
   });
   const path = [...chart.critical];
-  const element = notice(
-    'quiet',
-    `What took the ${duration(whole)}`,
+  const body = [
     h('div.ribbon', { 'aria-hidden': 'true' }, ...spans.map(segment)),
     h('ul.chips.causes', {}, ...items),
     path.length > 0 &&
@@ -55,7 +50,6 @@ export function timeNotice(events: readonly StoredEvent[], times: readonly TimeS
         muted(`Critical path, ${plural(path.length, 'operation')}:`),
         longest(path, chart),
       ),
-  );
-  element.classList.add('path');
-  return element;
+  ];
+  return card(`What took the ${duration(whole)}`, [], h('div.time', {}, ...body));
 }
