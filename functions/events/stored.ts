@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { tryParseJson } from '../core/json';
 import { ENDINGS, type Ending, originOf } from '../protocol/event';
+import { withPaths } from './paths';
 
 const LONGEST_TEXT = 16_384;
 /** The index is written by every run, and holds the summaries of twenty. */
@@ -128,18 +129,6 @@ function endingOf(
   if (finish.error?.name === 'CANCELLED') return 'cancelled';
   if (start?.command === 'deploy' && has(/^ROLLBACK_FINISHED$/) && !finish.needsRollback) return 'rolled-back';
   return start?.executionArn && !finish.counts ? 'refused' : undefined;
-}
-
-/** A summary is shown without its events, so its message names the resources that failed by their construct paths. */
-function withPaths(message: string, events: readonly StoredEvent[]): string {
-  const failed = events.filter(({ eventType, constructPath }) => eventType.endsWith('_FAILED') && constructPath);
-  const named = message.split(' ').map((word, index, words) => {
-    const resource = failed.find(
-      ({ logicalId, resourceType }) => word === logicalId && words[index + 1]?.startsWith(`(${resourceType})`),
-    );
-    return resource?.constructPath?.replace(/\/(Resource|Default)$/, '') ?? word;
-  });
-  return named.join(' ');
 }
 
 /** A run without `RUN_FINISHED` was interrupted or is still going, so its result is `UNKNOWN`, never `FAILED`. */

@@ -90,9 +90,9 @@ it('says what a rollback did and what it left, by construct path', async () => {
     'Api/Handler',
     'Alerts/OnCall',
   ]);
-  expect(await page.locator('main').innerText()).not.toContain('4F2A91C7');
   await page.locator('.log > summary').click();
   await page.getByText('Orders/Jobs deleted').waitFor();
+  expect(await page.locator('main').innerText()).not.toContain('4F2A91C7');
   await page.getByLabel('Filter resources').fill(JOBS.logicalId);
   expect(await page.locator('.lane:visible').innerText()).toMatch(/Jobs.*deleted/s);
 

@@ -1,3 +1,4 @@
+import { withPaths } from '../../../events/paths';
 import { describeRollback } from '../../../events/rollback-words';
 import type { StoredEvent } from '../../../events/stored';
 import { type Child, h } from '../shared/dom';
@@ -10,6 +11,12 @@ function toneOf({ eventType, result }: StoredEvent): Tone {
   if (word.endsWith('FAILED')) return 'bad';
   if (/^ROLLBACK_|_(SKIPPED|RETAINED|INDETERMINATE)$/.test(word)) return 'warn';
   return word.endsWith('SUCCEEDED') ? 'good' : 'quiet';
+}
+
+/** A resource's own error is left as AWS worded it, because a logical id may be the resource's real name there. */
+export function withPathsInError(event: StoredEvent, events: readonly StoredEvent[]): StoredEvent {
+  const { error, logicalId } = event;
+  return error && !logicalId ? { ...event, error: { ...error, message: withPaths(error.message, events) } } : event;
 }
 
 /** Shows an event's error or reason, with the details that AWS Support would ask for. */

@@ -13,7 +13,7 @@ import { links, placeOf, type StackAddress } from '../shared/links';
 import { endingTag, outcomeNotice, resultBadge } from '../shared/outcome';
 import { badge, code, facts, heading, lengthOf, link, notice, when } from '../shared/parts';
 import { POLL_MS, type View } from '../shared/view';
-import { eventTable } from './event-text';
+import { eventTable, withPathsInError } from './event-text';
 import { criticalPath, lanesOf } from './lanes';
 import { notUndone, progressNotice, rootCauseNotice, waitingNotice } from './notices';
 import type { Chart } from './row';
@@ -59,8 +59,10 @@ export function runView(stack: StackAddress, wanted: string): View {
     element,
     async refresh(): Promise<number | undefined> {
       const { fresh, reply } = await follower.poll(read);
-      const { run, rootCause, waiting } = reply;
-      events = [...events, ...fresh];
+      const { run, waiting } = reply;
+      const all = [...events, ...fresh];
+      events = [...events, ...fresh.map((event) => withPathsInError(event, all))];
+      const rootCause = reply.rootCause && withPathsInError(reply.rootCause, all);
       const times = timeSpans(events, run.running && Date.now());
       const chart = chartOf(run, events, times);
       const hasNoEnd = !run.running && run.result === 'UNKNOWN';
