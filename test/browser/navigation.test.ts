@@ -35,6 +35,18 @@ it('times out a request that hangs, says so, and tries again', async () => {
   expect(await page.locator('main.stale').count()).toBe(0);
 });
 
+it('does not say that it is trying again once it has given up', async () => {
+  const { page, section } = browser;
+  await page.clock.install();
+  await page.route('**/v1/**', (route) => route.abort(), { times: 1 });
+  await open('/stacks/Gone/runs/latest');
+  await page.getByRole('status').getByText('Trying again').waitFor();
+  await page.clock.fastForward(5_000);
+  await section('Nothing to show');
+  expect(await page.getByRole('status').textContent()).toBe('');
+  expect(await page.locator('main.stale').count()).toBe(0);
+});
+
 it('shows the history and the next step of a stack whose state is damaged', async () => {
   const { page, section, screenshot } = browser;
   await history.bucket.put(stateKeys.state(stackRef('Damaged')), '{"version": 8, "resou');

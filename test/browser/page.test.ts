@@ -132,14 +132,17 @@ it('keeps the focus and an unfolded row while a live run grows around them', asy
   await history.putRun(live, RUN, [started(), resourceEvent(50, 'STARTED', 'Slow')], { indexed: false });
   await open('/stacks/Live/runs/latest');
   expect(await section(/^Now/)).toContain('Slow');
-  await page.getByRole('button', { name: 'Slow' }).click();
+  await page.getByRole('button', { name: 'Slow' }).focus();
+  await history.putPart(live, RUN, '0', [resourceEvent(60, 'STARTED', 'Later')]);
+  await section(/2 in progress/);
+  await page.keyboard.press('Enter');
 
   await history.putPart(live, RUN, 'a', [
     resourceEvent(10, 'STARTED', 'Earlier'),
     resourceEvent(90, 'SUCCEEDED', 'Slow'),
   ]);
   await page.locator('.lane[open]').getByText('RESOURCE_SUCCEEDED').waitFor();
-  expect(await lanes()).toEqual(['Earlier', 'Slow']);
+  expect(await lanes()).toEqual(['Earlier', 'Slow', 'Later']);
   expect(await focused()).toContain('Slow');
 });
 
@@ -159,6 +162,9 @@ it("shows a run of cdkd's that has no end as unknown, not as failed or running",
   expect(await browser.section('Timeline')).toMatch(/Jobs.*unfinished.*Archive.*retained/s);
   expect(await browser.page.locator('.title .badge').innerText()).toBe('Unknown');
   await browser.screenshot('run-interrupted');
+  await open('/');
+  await browser.page.getByLabel('Status').selectOption('Cancelled or stopped');
+  expect(await browser.page.locator('tbody').innerText()).toMatch(/^Interrupted\s+Stopped/);
 });
 
 it('shows markup in a stack name, an output, a reason and an error as text', async () => {

@@ -19,11 +19,17 @@ function present(children: readonly Child[]): (Node | string)[] {
   return children.filter((child) => child !== false && child !== undefined);
 }
 
-/** Leaves the element alone when nothing has changed, so that a poll keeps the selection and the focus. */
+/** What tells a link or a button from the others after it has been drawn again. */
+function selectorOf(control: Element | null): string | undefined {
+  const name = ['href', 'data-lane'].find((attribute) => control?.hasAttribute(attribute));
+  return name && `[${name}="${CSS.escape(control?.getAttribute(name) ?? '')}"]`;
+}
+
+/** Leaves the element alone when nothing has changed, so that a poll keeps the selection. The focus is always kept. */
 export function update(element: Element, ...children: Child[]): void {
   const next = h('div', {}, ...children);
   if (next.innerHTML === element.innerHTML) return;
-  const focused = element.contains(document.activeElement) ? document.activeElement?.getAttribute('href') : undefined;
+  const focused = element.contains(document.activeElement) && selectorOf(document.activeElement);
   element.replaceChildren(...next.childNodes);
-  if (focused) element.querySelector<HTMLElement>(`[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  if (focused) element.querySelector<HTMLElement>(focused)?.focus({ preventScroll: true });
 }

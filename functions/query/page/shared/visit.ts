@@ -60,7 +60,10 @@ export class Visit {
         next = await this.refreshing;
         this.loadedAt = new Date();
       } catch (error) {
-        if (error instanceof PermanentError) throw error;
+        if (error instanceof PermanentError && !left.aborted) {
+          this.report(undefined);
+          throw error;
+        }
         problem = messageOf(error);
       }
       if (left.aborted) return;

@@ -25,7 +25,7 @@ import { POLL_MS, type View } from '../shared/view';
 
 type Status = StackSummary['status'] | 'cancelled' | 'stopped' | 'never-deployed';
 
-/** The last word follows a count in the heading. */
+/** `counted` follows the number of such stacks in the heading. */
 const STATUSES: Record<Status, [tone: Tone, text: string, counted?: string]> = {
   running: ['live', 'Running', 'running'],
   'needs-rollback': ['bad', 'Needs a rollback', 'to roll back'],
@@ -48,12 +48,12 @@ const SHOW = {
   healthy: 'Healthy',
 };
 
-/** The API has one status for every stack whose last run did not succeed. */
+/** The API has one status for every stack whose last run did not succeed. Older releases recorded no ending. */
 function statusOf({ status, neverDeployed, lastRun }: StackSummary): Status {
   if (status !== 'failed') return status;
   if (neverDeployed) return 'never-deployed';
   if (lastRun?.ending === 'cancelled') return 'cancelled';
-  return lastRun?.ending === 'interrupted' ? 'stopped' : 'failed';
+  return lastRun?.result === 'UNKNOWN' ? 'stopped' : 'failed';
 }
 
 /** A stack has only one status, so its last run counts too: one that has drifted may also have failed. */
@@ -61,8 +61,9 @@ function isWanted(stack: StackSummary, wanted: string): boolean {
   const { lastRun, parentStack } = stack;
   if (wanted === '') return true;
   if (parentStack) return false;
-  if (wanted === 'cut-short') return lastRun !== undefined && wasCutShort(lastRun);
-  return statusOf(stack) === wanted || (wanted === 'failed' && lastRun !== undefined && hasFailed(lastRun));
+  const status = statusOf(stack);
+  if (wanted === 'cut-short') return status === 'stopped' || (lastRun !== undefined && wasCutShort(lastRun));
+  return status === wanted || (wanted === 'failed' && lastRun !== undefined && hasFailed(lastRun));
 }
 
 export function stacksView(): View {
