@@ -58,7 +58,8 @@ it('follows a live deploy that fails, through `cdkplane ui`, and finds the cause
 
   await page.locator('.title').getByText('Failed').waitFor();
   expect(await section('Root cause')).toMatch(/OnCall.*Invalid SMS endpoint: <b>ask Sam<\/b>.*InvalidParameter/s);
-  expect(await page.locator('.lane.critical .id').allInnerTexts()).toEqual(['Receipts', 'Reports', 'OnCall']);
+  // Before these comes whichever task held up the first round.
+  expect((await page.locator('.lane.critical .id').allInnerTexts()).slice(-2)).toEqual(['Reports', 'OnCall']);
   expect((await page.locator('.lane .status').allInnerTexts()).join()).toMatch(/(deleted.*){5}failed/s);
   expect(await section('Rolled back')).toContain('cdkplane deploy Shop');
   expect(await section(/^What took/)).toMatch(/Resources.*The rollback/s);
