@@ -56,6 +56,8 @@ it('shows a refused deploy as failed with its cause, and a mistyped name as no s
   expect(await section('Root cause')).toContain(MARKUP);
   expect(await section('Refused')).toContain('changed nothing');
   expect(await badge()).toBe('Failed');
+  expect(await page.getByRole('region', { name: /Timeline|What took/ }).count()).toBe(0);
+  expect(await page.locator('.facts').innerText()).not.toContain('Took');
   expect(await page.locator('img').count()).toBe(0);
   await screenshot('run-refused');
 });

@@ -103,6 +103,8 @@ it('draws one bar for each of 500 resources, to scale, and marks the critical pa
   expect(bar.width / track.width).toBeCloseTo(8_000 / 42_000, 2);
   await page.setViewportSize({ width: 420, height: 800 });
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(420);
+  const [axis, narrow] = [await page.locator('.axis .track').boundingBox(), await row.locator('.track').boundingBox()];
+  expect([axis.x, axis.width]).toEqual([narrow.x, narrow.width]);
   await screenshot('run-narrow');
 });
 
@@ -146,14 +148,16 @@ it('keeps the focus and an unfolded row while a live run grows around them', asy
   expect(await focused()).toContain('Slow');
 });
 
-it('shows a replaced resource as one row with two bars', async () => {
-  const steps = ['UPDATE', 'DELETE'].flatMap((operation, step) => [
-    resourceEvent(100 + step * 300, 'STARTED', 'Jobs', { operation }),
-    resourceEvent(300 + step * 300, 'SUCCEEDED', 'Jobs', { operation }),
-  ]);
+it.each(['SUCCEEDED', 'RETAINED'])('shows a replacement whose delete %s as one row with two bars', async (kind) => {
+  const steps = [
+    resourceEvent(100, 'STARTED', 'Jobs', { operation: 'UPDATE' }),
+    resourceEvent(300, 'SUCCEEDED', 'Jobs', { operation: 'UPDATE' }),
+    resourceEvent(400, 'STARTED', 'Jobs', { operation: 'DELETE' }),
+    resourceEvent(600, kind, 'Jobs', { operation: 'DELETE' }),
+  ];
   await history.putRun(stackRef('Renamed'), RUN, [...wholeRun(), ...steps]);
   await open('/stacks/Renamed/runs/latest');
-  expect(await browser.page.locator('.lane').innerText()).toMatch(/^Jobs.*replace.*400 ms$/s);
+  expect(await browser.page.locator('.lane').innerText()).toMatch(/^Jobs.*replaced.*400 ms$/s);
   expect(await browser.page.locator('.lane .bar').count()).toBe(2);
 });
 

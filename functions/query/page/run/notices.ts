@@ -86,6 +86,6 @@ export function progressNotice(events: readonly StoredEvent[], chart: Chart): HT
   if (chart.lanes.length === 0 && held.length === 0) {
     return notice('live', 'Now', h('p', {}, 'Planning, and publishing assets.'));
   }
-  const title = `Now: ${count}, ${active.length} in progress`;
+  const title = `Now: ${count}${active.length > 0 ? `, ${active.length} in progress` : ''}`;
   return notice('live', title, bar, ...held, active.length > 0 && longest(active, chart));
 }

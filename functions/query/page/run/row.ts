@@ -14,6 +14,14 @@ export interface Chart {
   running: boolean;
 }
 
+const DONE = new Map([
+  ['CREATE', 'created'],
+  ['UPDATE', 'updated'],
+  ['DELETE', 'deleted'],
+  ['IMPORT', 'imported'],
+  ['MOVE', 'moved'],
+]);
+
 export const lengthOfSpan = ({ start, end }: Span, chart: Chart): number => Math.max((end ?? chart.end) - start, 0);
 
 /** Chooses the style of a span's bar. Failed and running take precedence over being on the critical path. */
@@ -27,9 +35,16 @@ function describe(span: Span, chart: Chart): string {
   const operation = span.operation.toLowerCase();
   if (span.undoing) return span.undoing;
   if (span.outcome === 'undone') return 'rolled back';
-  if (span.outcome === 'succeeded') return operation;
+  if (span.outcome === 'succeeded') return DONE.get(span.operation) ?? operation;
   if (span.outcome === 'running') return chart.running ? `${operation}…` : 'unfinished';
   return span.rollback ? `rollback ${span.outcome}` : span.outcome;
+}
+
+/** After an update, only the resource that it replaced can be deleted or retained. */
+function wasReplaced({ spans }: Lane): boolean {
+  const [change, removal] = spans.slice(-2);
+  if (change?.outcome !== 'succeeded' || removal?.operation !== 'DELETE' || removal.undoing) return false;
+  return removal.outcome === 'succeeded' || removal.outcome === 'retained';
 }
 
 function barOf(span: Span, chart: Chart, title: string): HTMLElement {
@@ -67,11 +82,9 @@ export class Row {
     const critical = lane.spans.some((span) => chart.critical.has(span));
     this.element.classList.toggle('critical', critical);
     this.status.dataset.kind = last && kindOf(last, chart);
-    // A delete that follows an update removes the resource that was replaced.
-    const replaced = lane.spans.length > 1 && last?.operation === 'DELETE' && last.outcome === 'succeeded';
     update(
       this.status,
-      replaced ? 'replace' : last && describe(last, chart),
+      wasReplaced(lane) ? 'replaced' : last && describe(last, chart),
       critical && h('span.unseen', {}, ', on the critical path'),
     );
     const total = lane.spans.reduce((sum, span) => sum + lengthOfSpan(span, chart), 0);

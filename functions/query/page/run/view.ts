@@ -79,6 +79,7 @@ export function runView(stack: StackAddress, wanted: string): View {
       );
       // An operation of a rollback is recorded only when it ends, so a live run's time cannot be divided fairly yet.
       update(time, !run.running && run.ending !== 'refused' && timeNotice(events, times, chart));
+      timeline.element.hidden = run.ending === 'refused';
       timeline.draw(chart);
       update(logTitle, `All ${plural(events.length, 'event')}`);
       drawLog();

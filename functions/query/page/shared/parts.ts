@@ -18,11 +18,10 @@ export function when(stored: string | undefined): HTMLElement {
     : h('time', { datetime: stored, title: stored }, ago(time).replace(/^on /, ''));
 }
 
-export function lengthOf({
-  startedAt,
-  finishedAt,
-  running,
-}: Pick<Run, 'startedAt' | 'finishedAt' | 'running'>): string {
+export function lengthOf(run: Pick<Run, 'startedAt' | 'finishedAt' | 'running' | 'ending'>): string {
+  const { startedAt, finishedAt, running, ending } = run;
+  // Stacks that are refused together are recorded afterwards, with no time of their own.
+  if (ending === 'refused') return '';
   return duration((running ? Date.now() : timeOf(finishedAt)) - timeOf(startedAt)) || '?';
 }
 

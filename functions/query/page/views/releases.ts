@@ -21,7 +21,7 @@ export function releasesCard(
     wantedPages += 1;
     refreshNow();
   });
-  const element = card('Releases', [muted('Going back is a deploy, with a diff and every guard')], list, more);
+  const element = card('Releases', [muted('Going back is checked like any other deploy')], list, more);
   return {
     element,
     async refresh(): Promise<void> {
