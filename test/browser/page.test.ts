@@ -101,8 +101,8 @@ it('draws one bar for each of 500 resources, to scale, and marks the critical pa
   const [track, bar] = [await row.locator('.track').boundingBox(), await row.locator('.bar').boundingBox()];
   expect((bar.x - track.x) / track.width).toBeCloseTo(4_180 / 42_000, 2);
   expect(bar.width / track.width).toBeCloseTo(8_000 / 42_000, 2);
-  await page.setViewportSize({ width: 420, height: 800 });
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(420);
+  await page.setViewportSize({ width: 360, height: 800 });
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
   const [axis, narrow] = [await page.locator('.axis .track').boundingBox(), await row.locator('.track').boundingBox()];
   expect([axis.x, axis.width]).toEqual([narrow.x, narrow.width]);
   await screenshot('run-narrow');
