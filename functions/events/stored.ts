@@ -72,6 +72,9 @@ export const storedEventSchema = z.object({
   outputs: optional(z.record(z.string(), z.unknown())),
   unknownOutputs: optional(z.array(text)),
   error: optional(eventErrorSchema),
+  constructs: optional(z.array(z.object({ stackName: text, logicalId: text, constructPath: optional(text) }))).describe(
+    "The construct paths of the logical ids in a refused run's error.",
+  ),
   executionArn: optional(text),
   ...origin,
   after: optional(z.object({ stackName: text, logicalId: text })),

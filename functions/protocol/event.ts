@@ -130,6 +130,8 @@ export interface RunEvent extends RunOrigin {
   /** On `RESOURCE_WAITING`: what is awaited, and when the run gives up on it. `reason` says both in a sentence. */
   waitingFor?: string;
   until?: string;
+  /** On a refused run's `RUN_FINISHED`: the constructs that its error names, since it has no events about them. */
+  constructs?: { stackName: string; logicalId: string; constructPath?: string }[];
   /** On `RUN_STABILIZING`: the resources that AWS is still at work on, and how many have yet to be looked at after them. */
   stabilizing?: { stackName: string; logicalId: string; resourceType: string; constructPath?: string }[];
   remaining?: number;

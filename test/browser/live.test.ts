@@ -62,7 +62,8 @@ it('follows a live deploy that fails, through `cdkplane ui`, and finds the cause
   expect((await page.locator('.lane.critical .id').allInnerTexts()).slice(-2)).toEqual(['Reports', 'OnCall']);
   expect((await page.locator('.lane .status').allInnerTexts()).join()).toMatch(/(deleted.*){5}failed/s);
   expect(await section('Rolled back')).toContain('cdkplane deploy Shop');
-  expect(await section(/^What took/)).toMatch(/Resources.*The rollback/s);
+  // The two take about as long, so either may come first.
+  expect((await section(/^What took/)).split('\n')).toEqual(expect.arrayContaining(['Resources', 'The rollback']));
   await screenshot('failed');
 
   // The page took these in over many polls, some from parts and some from the run's file.

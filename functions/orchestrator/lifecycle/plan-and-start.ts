@@ -122,7 +122,8 @@ class Attempt {
     if (!refusal) throw error;
     // Waiting for approval is no failed run, and has an event of its own.
     if (refusal.code === 'APPROVAL_REQUIRED') return this.giveUp(refused(refusal));
-    await recordRefusal(backend, this.open, { failure: refusal, origin: request.options, waits: this.waits });
+    const { open, waits } = this;
+    await recordRefusal(backend, open, { failure: refusal, origin: request.options, waits, requests: [request] });
     return this.giveUp(refused(refusal));
   }
 

@@ -7,7 +7,7 @@ import { assemblyOf, zipped } from '../../functions/assembly/fixtures';
 import { upload } from '../../support/assembly';
 import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
-import { parameter, ref, resource, stacksIn } from '../../support/stacks';
+import { parameter, ref, resource, stacksIn, table } from '../../support/stacks';
 
 const local = useCloud();
 const { start, finished } = local;
@@ -66,6 +66,19 @@ test('a refusal of one stack is in the history of all, and a dry run or a mistyp
   expect([/^Old \S+ +healthy$/m.test(stdout), stdout.includes('New')]).toEqual([true, false]);
   expect((await captureCli(['state', 'show', 'Old'])).stdout).toMatch(/was refused.*\n {2}cdkplane events Old --run /);
   expect(await state('New')).toBeUndefined();
+});
+
+test('a refusal names constructs, for one stack and for several', async () => {
+  const Metadata = { 'aws:cdk:path': 'Paths/Orders/Resource' };
+  await deployed('Paths', { Orders4F2A91C7: table({}, { Metadata }) });
+  const Resources = { Orders4F2A91C7: table({ TableName: 'renamed' }, { Metadata }) };
+  const stacks = { Paths: { template: { Resources } }, Beside: { template: { Resources: { Value: parameter('x') } } } };
+  await deploy('Paths', Resources);
+  await local.run('deploy', { assembly: await upload(local.backend, 'paths.zip', await zipped(assemblyOf(stacks))) });
+
+  const runs = [...(await get('/Paths/runs?result=FAILED')).runs, ...(await get('/Beside/runs')).runs];
+  const message = expect.stringContaining('Paths/Orders (AWS::DynamoDB::Table) must be replaced');
+  expect(runs).toMatchObject(Array(3).fill({ error: { name: 'STATEFUL_REPLACE_BLOCKED', message } }));
 });
 
 test('a stack that is refused at its turn is the cause for those that were to follow', async () => {

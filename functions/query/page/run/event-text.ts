@@ -38,7 +38,11 @@ export function explanation({ reason, guard, error }: StoredEvent): Child[] {
 function subject(event: StoredEvent): string {
   const name = event.logicalId && pathOf(event);
   const undoing = describeRollback(event);
-  return (undoing ? [name, undoing] : [event.operation ?? event.command ?? event.result, name])
+  return (
+    undoing
+      ? [name, undoing]
+      : [event.operation ?? event.command ?? event.result, name, event.replacement && '(replacement)']
+  )
     .filter(Boolean)
     .join(' ');
 }
