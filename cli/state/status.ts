@@ -3,13 +3,7 @@ import pLimit from 'p-limit';
 import { qualifiedName, type StackLocation } from '../../functions/core/environment';
 import { type NextStep, nextStepOf } from '../../functions/events/next-step';
 import type { Run } from '../../functions/events/read';
-import {
-  type Condition,
-  conditionOf,
-  lastEffectiveRun,
-  lastRunOf,
-  unlistedRoot,
-} from '../../functions/query/shared/stack-status';
+import { type Condition, conditionOf, lastRunOf, unlistedRoot } from '../../functions/query/shared/stack-status';
 import { rootNameOf } from '../../functions/store/keys';
 import type { ListedStack } from '../../functions/store/stacks';
 import type { StateBucket } from '../../functions/store/state-bucket';
@@ -20,13 +14,11 @@ const PARALLEL_READS = 20;
 export type PlacedStack = StackLocation & { region?: string; bucket: StateBucket };
 export type DeployedStack = ListedStack & PlacedStack;
 
-type Status = Condition & { lastRun?: Run; failedRun?: Run };
+type Status = Condition & { lastRun?: Run };
 
 async function statusOfRoot(bucket: StateBucket, root: ListedStack): Promise<Status> {
   const lastRun = await lastRunOf(bucket, root);
-  const condition = await conditionOf(bucket, root, lastRun);
-  const failedRun = condition.status === 'failed' ? await lastEffectiveRun(bucket, root, lastRun) : undefined;
-  return { ...condition, lastRun, failedRun };
+  return { ...(await conditionOf(bucket, root, lastRun)), lastRun };
 }
 
 /** The status that the API gives too. A nested stack has its root's. */
@@ -53,9 +45,9 @@ export function withStatuses(stacks: readonly DeployedStack[]): Promise<(Deploye
 export const describeStatus = ({ status }: Condition): string =>
   status === 'needs-rollback' ? 'needs a rollback' : status;
 
-/** What to type about a stack that is not healthy, or whose last run was refused. */
+/** What to type about a stack that is not healthy. */
 export function adviceOn({ stackName, environment }: StackLocation, condition: Status): NextStep | undefined {
-  const { status, drift, lastRun, failedRun } = condition;
+  const { status, drift, lastRun } = condition;
   const name = qualifiedName({ stackName: rootNameOf(stackName), environment });
   const step = (text: string, typed: string): NextStep => ({ text, command: `cdkplane ${typed}` });
   switch (status) {
@@ -66,10 +58,8 @@ export function adviceOn({ stackName, environment }: StackLocation, condition: S
     case 'drifted':
       return step(`The check of ${drift?.checkedAt} found differences. Check again to see them.`, `drift ${name}`);
     case 'failed':
-      return failedRun && nextStepOf(failedRun, name);
+      return lastRun && nextStepOf(lastRun, name);
     default:
-      return lastRun?.ending === 'refused'
-        ? step('The last run was refused, and changed nothing. See why.', `events ${name} --run ${lastRun.runId}`)
-        : undefined;
+      return undefined;
   }
 }

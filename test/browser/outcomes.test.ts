@@ -40,9 +40,7 @@ beforeAll(async () => {
 it('shows a refused deploy as failed with its cause, and a mistyped name as no stack', async () => {
   const { page, section, screenshot } = browser;
   await open('/');
-  expect(await row('Billing')).toMatch(
-    /^Billing\s+Healthy.*Failed\s*deploy\s*refused\s+Search\/Index depends on <img/s,
-  );
+  expect(await row('Billing')).toMatch(/^Billing\s+Failed.*Failed\s*deploy\s*refused\s+Search\/Index depends on <img/s);
   expect(await row('Biling')).toMatch(/^Biling\s+Never deployed.*Failed.*depends on <img/s);
   await screenshot('outcomes');
 

@@ -56,16 +56,6 @@ async function isLocked(bucket: StateBucket, root: StackRef): Promise<boolean> {
   return lock.runId === undefined || (await bucket.head(bucket.keys.openRun(root))) !== undefined;
 }
 
-/** The run that left the stack as it is. A refused run has not touched a stack that exists. */
-export async function lastEffectiveRun(
-  bucket: StateBucket,
-  { stackName, region, hasState }: ListedStack,
-  lastRun: Run | undefined,
-): Promise<Run | undefined> {
-  if (lastRun?.ending !== 'refused' || !hasState || region === undefined) return lastRun;
-  return (await readIndex(bucket, { stackName, region })).find(({ ending }) => ending !== 'refused');
-}
-
 export async function conditionOf(
   bucket: StateBucket,
   root: ListedStack,
@@ -77,8 +67,7 @@ export async function conditionOf(
   const drift = hasState && hasDrift ? await currentDrift(bucket, { stackName, region }) : undefined;
   if (hasJournal) return { status: 'needs-rollback', drift };
   if (drift?.status === 'DRIFTED') return { status: 'drifted', drift };
-  const run = await lastEffectiveRun(bucket, root, lastRun);
-  if (run && run.result !== 'SUCCEEDED') return { status: 'failed', drift };
+  if (lastRun && lastRun.result !== 'SUCCEEDED') return { status: 'failed', drift };
   return { status: hasState ? 'healthy' : 'destroyed', drift };
 }
 

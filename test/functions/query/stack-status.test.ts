@@ -11,20 +11,14 @@ const stack = {
   hasJournal: false,
 };
 
-const refused = (name: string) => ({ result: 'FAILED', ending: 'refused', error: { name, message: '' } });
-const [SUCCEEDED, FAILED] = [{ result: 'SUCCEEDED' }, { result: 'FAILED', ending: 'rolled-back' }];
-
 test.each([
-  ['a healthy stack healthy', [SUCCEEDED, refused('STACK_LOCKED'), refused('INVALID_TEMPLATE')], true, 'healthy'],
-  ['a failed stack failed', [SUCCEEDED, FAILED, refused('INVALID_TEMPLATE')], true, 'failed'],
-  ['a stack that it was to create failed', [refused('INVALID_TEMPLATE')], false, 'failed'],
-])('a refused deploy leaves %s, and is its last run', async (_, runs, hasState, status) => {
+  ['STACK_LOCKED', 'healthy'],
+  ['INVALID_TEMPLATE', 'failed'],
+])('after a deploy that succeeded, one that was refused with %s leaves the stack %s', async (name, status) => {
   const { state } = new Account().collector().backend;
-  for (const [index, run] of runs.entries()) {
-    const runId = `20260101T00000${index}000Z-00000001`;
-    await recordInIndex(state, stack, { command: 'deploy', eventCount: 2, runId, ...run });
-  }
-  const lastRun = await lastRunOf(state, stack);
-  expect(lastRun).toMatchObject(refused('INVALID_TEMPLATE'));
-  expect(await conditionOf(state, { ...stack, hasState }, lastRun)).toEqual({ status });
+  const run = { command: 'deploy', eventCount: 2 };
+  await recordInIndex(state, stack, { ...run, runId: '20260101T000000000Z-00000001', result: 'SUCCEEDED' });
+  const refusal = { result: 'FAILED', ending: 'refused', error: { name, message: '' } };
+  await recordInIndex(state, stack, { ...run, ...refusal, runId: '20260101T000001000Z-00000002' });
+  expect(await conditionOf(state, stack, await lastRunOf(state, stack))).toEqual({ status });
 });

@@ -60,11 +60,11 @@ test('a refusal of one stack is in the history of all, and a dry run or a mistyp
   }
   expect((await get('')).stacks.filter(({ stackName }) => stackName !== 'Logs')).toMatchObject([
     { stackName: 'New', status: 'failed', neverDeployed: true },
-    { stackName: 'Old', status: 'healthy', destroyed: false, lastRun: { result: 'FAILED', ending: 'refused' } },
+    { stackName: 'Old', status: 'failed', destroyed: false, lastRun: { result: 'FAILED', ending: 'refused' } },
   ]);
   const { stdout } = await captureCli(['state', 'list']);
-  expect([/^Old \S+ +healthy$/m.test(stdout), stdout.includes('New')]).toEqual([true, false]);
-  expect((await captureCli(['state', 'show', 'Old'])).stdout).toMatch(/was refused.*\n {2}cdkplane events Old --run /);
+  expect([/^Old \S+ +failed$/m.test(stdout), stdout.includes('New')]).toEqual([true, false]);
+  expect((await captureCli(['state', 'show', 'Old'])).stdout).toContain('changed nothing');
   expect(await state('New')).toBeUndefined();
 });
 
