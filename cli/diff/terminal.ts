@@ -45,13 +45,15 @@ function propertyLines({ text, warning, lines }: PropertyReview, screen: Screen)
   return [...(warning ? heading.map(screen.colors.red) : heading), ...lines.flatMap((line) => valueLine(line, screen))];
 }
 
-export function changeLines({ action, title, note, alerts, hint, properties }: ChangeReview, screen: Screen): string[] {
+export function changeLines(change: ChangeReview, screen: Screen): string[] {
+  const { action, title, note, alerts, hint, advice, properties } = change;
   const { colors, width } = screen;
   const start = `  ${MARKS[action]} `;
   return [
     ...hanging(start, `${DETAIL}  `, note ? `${title} [${note}]` : title, width).map(colors[ACTION_COLORS[action]]),
     ...alerts.flatMap((alert) => alertLines(DETAIL, aboutIt(alert), screen)),
     ...(hint ? hanging(DETAIL, DETAIL, hint, width).map(colors.yellow) : []),
+    ...(advice ? [DETAIL + advice] : []),
     ...properties.flatMap((property) => propertyLines(property, screen)),
   ];
 }

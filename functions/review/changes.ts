@@ -30,6 +30,8 @@ export interface ChangeReview {
   /** Each text goes on from the title, as in "is deleted with its data". */
   alerts: Alert[];
   hint?: string;
+  /** Follows the hint. It is never wrapped, so that it can be pasted. */
+  advice?: string;
   properties: PropertyReview[];
 }
 

@@ -27,9 +27,8 @@ function reviewResource(resource: DriftedResource, rootName: string): ChangeRevi
     title: titleOf(resource, rootName),
     note: `${what}: ${prose(physicalId)}`,
     alerts: [],
-    hint: restoreCommand
-      ? `To restore it, run \`${prose(restoreCommand)}\`.`
-      : truncated && 'It differs in more than is shown.',
+    hint: restoreCommand ? 'This command restores it:' : truncated && 'It differs in more than is shown.',
+    advice: restoreCommand && prose(restoreCommand),
     properties: differences.map(({ path, expected, actual }) =>
       reviewProperty({ path, before: expected ?? undefined, after: actual ?? undefined }),
     ),

@@ -49,7 +49,7 @@ const translated = printable.map(({ file, text }) => ({ file, text: withFlagName
 test("every flag that the control plane's messages name exists", () => {
   const flags = commands.flatMap((command) => command.options.map(({ long }) => long));
   const ours = translated.filter(
-    ({ text }) => !/\b(aws|cdk) [a-z]|--bucket|--stack-policy|termination-protection/.test(text),
+    ({ text }) => !/\b(aws|cdk) [a-z]|--bucket|--key-id|--secret-id|--stack-policy|termination-protection/.test(text),
   );
   const named = ours.flatMap(({ text }) => text.match(/(?<=[ (])--[a-z][a-z-]+/g) ?? []);
   expect(named.length).toBeGreaterThan(60);

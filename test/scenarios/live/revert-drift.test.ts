@@ -12,6 +12,7 @@ import {
   SQSClient,
 } from '@aws-sdk/client-sqs';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { captureCli } from '../../support/cli';
 import { useCloud } from '../../support/cloud';
 import { failing, inlineHandler, parameter, queue, ref, resource, stacksIn } from '../../support/stacks';
 
@@ -110,15 +111,17 @@ test('a key or a secret that can still be restored is replaced only on request',
   };
   await schedule();
 
-  const key = `--region us-east-1 --key-id ${KeyId}`;
+  const aws = 'aws ${AWS_ENDPOINT_URL:+--endpoint-url=$AWS_ENDPOINT_URL} --region us-east-1';
   const commands = [
-    `aws kms cancel-key-deletion ${key} && aws kms enable-key ${key}`,
-    `aws secretsmanager restore-secret --region us-east-1 --secret-id ${SecretId}`,
+    `${aws} kms cancel-key-deletion --key-id ${KeyId} && ${aws} kms enable-key --key-id ${KeyId}`,
+    `${aws} secretsmanager restore-secret --secret-id ${SecretId}`,
   ];
   const { output } = await local.run('drift', { stackName: 'Vault' });
   expect(output.stacks[0].drifted).toMatchObject(
     commands.map((restoreCommand) => ({ status: 'DELETED', restoreCommand })),
   );
+  const lines = (await captureCli(['drift', 'Vault'])).stdout.split('\n').map((line) => line.trim());
+  expect(lines).toEqual(expect.arrayContaining(commands));
   const refused = await deploy('Vault', resources, { revertDrift });
   expect(refused.error).toBe('STATEFUL_REPLACE_BLOCKED');
   for (const command of commands) expect(refused.cause).toContain(command);

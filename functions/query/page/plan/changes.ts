@@ -3,7 +3,7 @@ import { type ChangeReview, MARKS, type PropertyReview } from '../../../review/c
 import type { Row, Table } from '../../../review/security';
 import type { StackReview } from '../../../review/stack';
 import { type Child, h } from '../shared/dom';
-import { badge, type Column, card, muted, table } from '../shared/parts';
+import { badge, type Column, card, command, muted, table } from '../shared/parts';
 
 const ACTION_TONES = {
   CREATE: 'good',
@@ -38,7 +38,7 @@ function propertyList(properties: readonly PropertyReview[]): Child {
   return h('details', {}, h('summary.muted', {}, `${lines.length} lines`), list);
 }
 
-export function changeItem({ action, title, note, alerts, hint, properties }: ChangeReview): HTMLElement {
+export function changeItem({ action, title, note, alerts, hint, advice, properties }: ChangeReview): HTMLElement {
   const mark = h('code.toned', { 'data-tone': ACTION_TONES[action], title: action.toLowerCase() }, MARKS[action]);
   return h(
     'li',
@@ -46,6 +46,7 @@ export function changeItem({ action, title, note, alerts, hint, properties }: Ch
     h('p', {}, mark, ' ', h('span.strong', {}, title), note && muted(` ${note}`)),
     ...alerts.map((alert) => alertLine(alert, `It ${alert.text}`)),
     hint && h('p', {}, hint),
+    advice && h('p', {}, command(advice)),
     propertyList(properties),
   );
 }
